@@ -1,0 +1,98 @@
+"""Programs that are not Python packages, fetched from conda-forge on first need."""
+
+import asyncio
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+
+class ProgramUnavailable(Exception):
+    """A program could not be installed. The message gives the cause and the remedy."""
+
+
+def cache_dir() -> Path:
+    """The folder for downloads, shared by all data folders. Anything in it can be fetched again."""
+    if chosen := os.environ.get("TUTOR_CACHE_DIR"):
+        folder = Path(chosen).expanduser().resolve()
+    elif os.geteuid() == 0:
+        # PostgreSQL drops root, and could then not reach its programs inside root's home.
+        folder = Path("/var/cache/course-tutor")
+    else:
+        folder = platformdirs.user_cache_path("course-tutor")
+    _make_readable_folder(folder)
+    return folder
+
+
+def install(name: str, specs: Sequence[str]) -> Path:
+    """Return a prefix that holds the packages `specs`, with their commands in `bin/`."""
+    digest = hashlib.sha256("\n".join(sorted(specs)).encode()).hexdigest()[:8]
+    try:
+        prefix = cache_dir() / "programs" / f"{name}-{digest}"
+        # Packages embed their prefix, so it cannot be built elsewhere and renamed. A mark, set last, vouches for it.
+        complete = prefix / ".complete"
+        if not complete.exists():
+            _make_readable_folder(prefix.parent)
+            with FileLock(f"{prefix}.lock"):
+                if not complete.exists():
+                    _install_afresh(name, specs, prefix)
+                    complete.touch()
+    except OSError as error:
+        raise ProgramUnavailable(
+            f"Could not install {name}: {error}. Set TUTOR_CACHE_DIR to a writable folder with free space."
+        ) from error
+    return prefix
+
+
+def _make_readable_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True)
+    except FileExistsError:
+        return
+    folder.chmod(0o755)
+
+
+def _install_afresh(name: str, specs: Sequence[str], prefix: Path) -> None:
+    print(f"Downloading {name} (first use only) ...", file=sys.stderr, flush=True)
+    shutil.rmtree(prefix, ignore_errors=True)
+    # In a process of its own, because rattler starts native threads that do not survive a fork of the caller.
+    command = [sys.executable, "-P", __file__, str(prefix), *specs]
+    download = subprocess.run(command, stdout=subprocess.PIPE, text=True, umask=0o022, check=False)
+    if download.returncode:
+        cause = " ".join(download.stdout.split())[:300].rstrip(".") or "the download was interrupted"
+        raise ProgramUnavailable(
+            f"Could not download {name} from conda-forge: {cause}. "
+            "Check the network connection (set HTTPS_PROXY if you need a proxy) and try again."
+        )
+
+
+async def _download(prefix: Path, specs: Sequence[str]) -> None:
+    import rattler
+
+    downloads = prefix.parent / "downloads"
+    records = await rattler.solve(
+        ["conda-forge"],
+        specs,
+        gateway=rattler.Gateway(cache_dir=downloads / "index"),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    megabytes = sum(record.size or 0 for record in records) / 1e6
+    print(f"  {len(records)} packages, {megabytes:.0f} MB", file=sys.stderr, flush=True)
+    await rattler.install(records, prefix, cache_dir=downloads / "packages", show_progress=sys.stderr.isatty())
+
+
+if __name__ == "__main__":
+    status = 0
+    try:
+        asyncio.run(_download(Path(sys.argv[1]), sys.argv[2:]))
+    except (Exception, KeyboardInterrupt) as failure:  # rattler's exceptions share no base class.
+        print(failure, flush=True)
+        status = 1
+    # Its threads can crash an interpreter that is shutting down in order.
+    os._exit(status)

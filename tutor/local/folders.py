@@ -1,0 +1,56 @@
+"""Where an instance keeps its data, and how its sockets are reached."""
+
+import hashlib
+import os
+import re
+from pathlib import Path
+
+import platformdirs
+
+from tutor.local.errors import CannotStart
+
+# A socket's path may have 103 bytes on macOS and 107 on Linux. This leaves room for "/postgres/.s.PGSQL.5432".
+SHORT_AND_PLAIN = re.compile(r"[\w/.-]{1,78}", re.ASCII)
+
+
+def data_dir() -> Path:
+    """The folder of the embedded database, the uploads and the generated secrets."""
+    if chosen := os.environ.get("TUTOR_DATA_DIR"):
+        folder = Path(chosen).expanduser().resolve()
+    else:
+        folder = platformdirs.user_data_path("course-tutor")
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise CannotStart(
+            f"Cannot use {folder} for data: {error.strerror}. Set TUTOR_DATA_DIR to a folder that you can write to."
+        ) from error
+    return folder
+
+
+def short_path(data_dir: Path) -> Path:
+    """A name for the data folder that fits in a socket address and needs no quoting in a URL."""
+    data_dir = data_dir.resolve()
+    if SHORT_AND_PLAIN.fullmatch(str(data_dir)):
+        return data_dir
+    # Not TMPDIR, which may be long, and may differ between the shells that have to agree on this name.
+    return Path(f"/tmp/course-tutor-{os.geteuid()}") / hashlib.sha256(bytes(data_dir)).hexdigest()[:16]
+
+
+def link_short_path(data_dir: Path) -> None:
+    """Make `short_path` lead to the data folder."""
+    link = short_path(data_dir)
+    if link == data_dir.resolve():
+        return
+    link.parent.mkdir(mode=0o700, exist_ok=True)
+    status = link.parent.lstat()
+    if status.st_uid != os.geteuid() or status.st_mode & 0o077:
+        raise CannotStart(f"Other users can reach {link.parent}. Remove it, or set a shorter TUTOR_DATA_DIR.")
+    if not link.is_symlink():
+        link.symlink_to(data_dir.resolve())
+
+
+def private_folder(data_dir: Path, name: str) -> Path:
+    folder = data_dir.resolve() / name
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
