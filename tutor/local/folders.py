@@ -9,6 +9,7 @@ import platformdirs
 
 from tutor.local.errors import CannotStart
 
+DEFAULT_PORT = 8000
 # A socket's path may have 103 bytes on macOS and 107 on Linux. This leaves room for "/postgres/.s.PGSQL.5432".
 SHORT_AND_PLAIN = re.compile(r"[\w/.-]{1,78}", re.ASCII)
 
@@ -54,3 +55,16 @@ def private_folder(data_dir: Path, name: str) -> Path:
     folder = data_dir.resolve() / name
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
+
+
+def default_url(data_dir: Path) -> str:
+    """The address at which `serve` last served this folder, so that commands in other shells print working links."""
+    try:
+        port = int((data_dir / "port").read_text())
+    except (FileNotFoundError, ValueError):
+        port = DEFAULT_PORT
+    return f"http://localhost:{port}"
+
+
+def remember_port(data_dir: Path, port: int) -> None:
+    (data_dir / "port").write_text(str(port))
