@@ -1,0 +1,86 @@
+"""Collects a reader's blocks into an Extraction. All text is cleaned here, before it gets its offsets."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby, takewhile
+
+from retrieval.extraction import Block, BlockKind, Extraction, UnreadableDocument
+from retrieval.readers import limits
+from retrieval.readers.characters import clean, one_line
+
+STACKED = ("list_item", "table_row")
+LONGEST_HEADING = 250
+HIDDEN_TEXT = "Text that a reader cannot see (hidden, white or tiny) was left out."
+
+
+class Builder:
+    def __init__(self) -> None:
+        self.title = ""
+        self.page: int | None = None  # Where the next blocks lie.
+        self.page_count: int | None = None
+        self.page_labels: dict[int, str] = {}
+        self.warnings: list[str] = []
+        self.blocks: list[Block] = []
+        self._parts: list[str] = []
+
+    def add(self, kind: BlockKind, text: str, *, level: int = 0, seconds: float | None = None) -> None:
+        if kind == "code":
+            text = re.sub(r"\A(?:[ \t]*\n)+", "", clean(text).rstrip())
+        elif kind in ("heading", "table_header", "table_row"):
+            text = one_line(text)
+        else:
+            text = "\n".join(filter(None, map(one_line, text.split("\n"))))
+        if not text:
+            return
+        if kind == "heading" and len(text) > LONGEST_HEADING:
+            kind, level = "paragraph", 0
+        start = 0
+        if self.blocks:
+            last = self.blocks[-1]
+            gap = "\n" if kind in STACKED and last.kind in (kind, "table_header") else "\n\n"
+            self._parts.append(gap)
+            start = last.end + len(gap)
+        if start + len(text) > limits.CHARACTERS:
+            raise UnreadableDocument(f"It has over {limits.CHARACTERS:,} characters of text. Split it into parts.")
+        if kind == "heading" and not self.blocks:
+            self.title = self.title or text
+        self._parts.append(text)
+        self.blocks.append(Block(kind, start, start + len(text), self.page, level, seconds))
+
+    def table(self, rows: Iterable[Sequence[str]], *, has_header: bool = False) -> None:
+        """Unless the file marks a header row, the first row is one if it looks the part."""
+        table = [cells for row in rows if any(cells := [one_line(cell) for cell in row])]
+        used = sorted({column for row in table for column, cell in enumerate(row) if cell})
+        table = [[row[column] for column in takewhile(len(row).__gt__, used)] for row in table]
+        # A title above the header fills one cell of its row.
+        while table and sum(map(bool, table[0])) == 1 and (table[0][0] or len(used) > 2):
+            self.add("paragraph", "".join(table.pop(0)))
+        for number, row in enumerate(table):
+            is_header = number == 0 and len(table) > 1 and (has_header or looks_like_header(row))
+            self.add("table_header" if is_header else "table_row", " | ".join(row).rstrip(" |"))
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+    def finish(self) -> Extraction:
+        if not self.blocks:
+            cause = "All of its text is hidden" if HIDDEN_TEXT in self.warnings else "No text was found in this file"
+            raise UnreadableDocument(f"{cause}. Upload a version with visible text, or a sharp scan of it as PDF.")
+        title = one_line(self.title)[:LONGEST_HEADING]
+        return Extraction("".join(self._parts), self.blocks, title, self.page_count, self.page_labels, self.warnings)
+
+
+def looks_like_header(row: Sequence[str]) -> bool:
+    """Column names are short words, where data has numbers, dates and sentences."""
+    cells = [cell for cell in row if cell]
+    if any(len(cell) > 60 for cell in cells) or cells[0].endswith(":"):
+        return False
+    with_digits = [any(map(str.isdigit, cell)) for cell in cells]
+    return not any(with_digits) or (len(cells) > 2 and not with_digits[0] and bool(row[0]) and sum(with_digits) == 1)
+
+
+def page_list(pages: Sequence[int]) -> str:
+    """[2, 3, 4, 9] gives "2-4, 9"."""
+    runs = [[page for _, page in run] for _, run in groupby(enumerate(pages), lambda pair: pair[1] - pair[0])]
+    return ", ".join(str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs)

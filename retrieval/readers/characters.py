@@ -1,0 +1,53 @@
+"""From bytes to the characters that a person sees."""
+
+import re
+import unicodedata
+
+import charset_normalizer
+
+from retrieval.extraction import UnreadableDocument
+
+# Left to all its encodings, the detector takes short Western text for Baltic or Mac variants that nobody saves.
+ENCODINGS = [
+    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254"),
+    *("cp1255", "cp1256", "cp874", "cp932", "euc_jp", "gb18030", "big5", "cp949", "koi8_r", "mac_roman"),
+]
+CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xa0\u2000-\u200a\u2028\u2029\u202f]")
+INVISIBLE = re.compile(
+    "[\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ufffc\ufffe\uffff\ud800-\udfff\U000e0000-\U000e007f]"
+)
+# Ligatures, Arabic presentation forms, and the radicals that PDF fonts give in place of Chinese characters.
+GLYPH_FORMS = re.compile("[\u2e80-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")
+CJK = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
+
+
+def decode(data: bytes) -> str:
+    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
+    if match is None:
+        raise UnreadableDocument("This file holds no readable text. Check its ending, or save it as UTF-8 text.")
+    return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def clean(text: str) -> str:
+    text = CONTROLS.sub(" ", text)
+    if text.isascii():
+        return text
+    text = GLYPH_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), INVISIBLE.sub("", text))
+    return unicodedata.normalize("NFC", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(clean(text).split())
+
+
+def letters(text: str) -> str:
+    """What stays the same in a text however it is spaced, hyphenated or capitalised."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+
+def raised(text: str) -> str:
+    """A superscript, written so that 10 to the 5th cannot be read as 105."""
+    word = text.strip()
+    if word in ("st", "nd", "rd", "th", "er", "TM") or not any(map(str.isalnum, word)):
+        return text
+    return text.replace(word, f"^{word}" if re.fullmatch(r"[-−+]?\w+|\[.*\]|\(.*\)", word) else f"^({word})")

@@ -1,0 +1,20 @@
+"""How much one file may ask of us. docs/files.md explains each limit."""
+
+MB = 1024 * 1024
+
+FILE_BYTES = 500 * MB
+TEXT_FILE_BYTES = 50 * MB
+PAGES = 5_000
+SCANNED_PAGES = 1_000
+CHARACTERS = 30_000_000
+IMAGE_PIXELS = 120_000_000
+SHEET_CELLS = 1_000_000
+
+UNPACKED_BYTES = 2_048 * MB
+ARCHIVE_ENTRIES = 20_000
+ARCHIVE_DEPTH = 3
+
+MEMORY_BYTES = 3_072 * MB
+SILENT_SECONDS = 180  # A reader that finishes no page in this time is stuck.
+READ_SECONDS = 3_600
+RENDER_SECONDS = 20

@@ -1,0 +1,31 @@
+"""What PowerPoint and OpenDocument presentations have in common."""
+
+from retrieval.readers.builder import Builder, page_list
+
+
+class Deck:
+    def __init__(self, out: Builder) -> None:
+        self.out = out
+        self.count = 0
+        self.hidden: list[int] = []
+
+    def next_slide(self, *, hidden: bool) -> bool:
+        """Whether to read it. Lecturers hide the slides that hold answers."""
+        self.out.page = self.count = self.count + 1
+        if hidden:
+            self.hidden.append(self.count)
+        return not hidden
+
+    def add_notes(self, paragraphs: list[str]) -> None:
+        for paragraph in paragraphs:
+            if paragraph.strip():
+                self.out.add("paragraph", paragraph)
+                self.out.warn("Speaker notes were read too. Whoever may read this document can be shown them.")
+
+    def finish(self) -> None:
+        self.out.page_count = self.count
+        accounted_for = {block.page for block in self.out.blocks}.union(self.hidden)
+        if self.hidden:
+            self.out.warn(f"Hidden slides were left out: {page_list(self.hidden)}.")
+        if empty := [slide for slide in range(1, self.count + 1) if slide not in accounted_for]:
+            self.out.warn(f"These slides gave no text: {page_list(empty)}.")
