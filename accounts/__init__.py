@@ -1,0 +1,1 @@
+"""Members, roles, sign-in, API keys and the audit log."""

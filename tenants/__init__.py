@@ -1,0 +1,1 @@
+"""Organizations, their hosts, and entering their schemas."""

@@ -1,0 +1,1 @@
+"""Courses, enrolments, and who may see which document."""

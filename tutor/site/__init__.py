@@ -1,0 +1,1 @@
+"""Settings, URLs and what every request passes through."""

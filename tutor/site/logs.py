@@ -1,0 +1,92 @@
+"""JSON logs that hold no key, token, cookie, prompt, question or document text, at any level."""
+
+import json
+import logging
+import time
+import traceback
+import uuid
+from collections.abc import Callable
+from contextvars import ContextVar
+from datetime import UTC, datetime
+from typing import Any
+
+from django.db import connection
+from django.http import HttpRequest, HttpResponseBase
+
+logger = logging.getLogger(__name__)
+request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
+
+OWN_PACKAGES = ("accounts", "billing", "retrieval", "tenants", "tutor")
+# These fill their messages with request paths, which may hold a sign-in link, or with a job's arguments.
+QUOTING_LOGGERS = ("django.request", "django.security", "celery.app.trace")
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        entry: dict[str, object] = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname,
+            "logger": record.name,
+            "message": str(record.msg) if record.name.startswith(QUOTING_LOGGERS) else record.getMessage(),
+            "request": request_id.get(),
+            "organization": getattr(record, "organization", None) or getattr(connection, "schema_name", None),
+        }
+        if record.exc_info and (error := record.exc_info[1]):
+            entry["errors"] = describe(error)
+        return json.dumps(entry)
+
+
+def describe(error: BaseException) -> list[dict[str, object]]:
+    """The type and stack of an exception and its causes. Their messages are left out: they may quote input."""
+    chain: list[BaseException] = []
+    link: BaseException | None = error
+    while link and link not in chain:
+        chain.append(link)
+        link = link.__cause__ or link.__context__
+    return [
+        {
+            "type": f"{type(link).__module__}.{type(link).__qualname__}",
+            "stack": [f"{at.filename}:{at.lineno} {at.name}" for at in traceback.extract_tb(link.__traceback__)],
+        }
+        for link in chain
+    ]
+
+
+def logging_config(level: str) -> dict[str, Any]:
+    """`level` applies to our own loggers. Libraries stay at WARNING: below it they print prompts and SQL."""
+    return {
+        "version": 1,
+        "disable_existing_loggers": False,
+        "formatters": {"json": {"()": JsonFormatter}},
+        "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+        "root": {"handlers": ["stderr"], "level": "WARNING"},
+        "loggers": {
+            **{name: {"level": level} for name in OWN_PACKAGES},
+            **{name: {"level": "WARNING"} for name in ("anthropic", "httpx2", "httpcore2", "stripe")},
+            "django": {"handlers": [], "level": "WARNING"},
+            "django.request": {"level": "ERROR"},
+        },
+    }
+
+
+class RequestLogMiddleware:
+    """Gives each request an id, and logs its route rather than its path."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        started, identifier = time.perf_counter(), uuid.uuid4().hex
+        request_id.set(identifier)
+        response = self.get_response(request)
+        response["X-Request-Id"] = identifier
+        organization = getattr(request, "organization", None)
+        logger.info(
+            "%s /%s %d %.0f ms",
+            request.method,
+            request.resolver_match.route if request.resolver_match else "?",
+            response.status_code,
+            1000 * (time.perf_counter() - started),
+            extra={"organization": organization and organization.schema_name},
+        )
+        return response

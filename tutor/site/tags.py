@@ -1,0 +1,21 @@
+"""Template tags that every page has without loading them."""
+
+from django import template
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils.html import format_html
+
+register = template.Library()
+
+
+@register.simple_tag
+def icon(name: str) -> str:
+    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("site/icons.svg"), name)
+
+
+@register.simple_tag(takes_context=True)
+def nav_link(context: template.Context, view: str, label: str, symbol: str, *args: object) -> str:
+    """A sidebar link, marked as current on its page and on the pages below it."""
+    address = reverse(view, args=args)
+    current = "page" if f"{context['request'].path}/".startswith(f"{address}/") else "false"
+    return format_html('<a href="{}" aria-current="{}">{}<span>{}</span></a>', address, current, icon(symbol), label)

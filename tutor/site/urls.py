@@ -1,0 +1,11 @@
+"""An organization's host."""
+
+from django.urls import include, path
+
+handler400 = "tutor.site.errors.bad_request"
+handler404 = "tutor.site.errors.not_found"
+handler500 = "tutor.site.errors.server_error"
+
+urlpatterns = [
+    path("api/v1/", include("tutor.site.urls_api")),
+]
