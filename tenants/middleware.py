@@ -34,7 +34,7 @@ class OrganizationMiddleware:
         if not organization:
             if not on_root:
                 raise Http404
-            request.urlconf = settings.PUBLIC_SCHEMA_URLCONF  # type: ignore[attr-defined]
+            request.urlconf = settings.PUBLIC_SCHEMA_URLCONF
         request.organization = organization  # type: ignore[attr-defined]
         with enter(organization):
             return self.get_response(request)

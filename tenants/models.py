@@ -34,7 +34,8 @@ class Organization(TenantMixin, models.Model):
     def save(self, *args: Any, **kwargs: Any) -> None:
         # Named by id, so that a later organization with the same slug inherits no cache key or file.
         self.schema_name = f"org_{self.id.hex}"
-        super().save(*args, verbosity=0, **kwargs)
+        kwargs.setdefault("verbosity", 0)
+        super().save(*args, **kwargs)
 
     def __enter__(self) -> NoReturn:
         raise TypeError("django-tenants shares this block's stack between threads. Use tenants.context.enter.")

@@ -10,6 +10,7 @@ from django.conf import settings
 from playwright.sync_api import expect, sync_playwright
 
 from tests.environment import LISTENER
+from tutor.site.asgi import application
 
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 390, "height": 780}
@@ -18,7 +19,7 @@ PATIENCE_MS = 30_000
 
 @pytest.fixture(scope="session")
 def web_server(django_db_setup):
-    server = uvicorn.Server(uvicorn.Config("tutor.site.asgi:application", lifespan="off", log_config=None))
+    server = uvicorn.Server(uvicorn.Config(application, lifespan="off", log_config=None))
     thread = threading.Thread(target=server.run, args=([LISTENER],), daemon=True)
     thread.start()
     yield

@@ -33,7 +33,7 @@ def django_db_setup(django_db_blocker):
         execute("CREATE SCHEMA pristine")
         restore = [f"DELETE FROM {table}" for (table,) in tables]
         for number, (table,) in enumerate(tables):
-            if execute(f"SELECT FROM {table} LIMIT 1"):
+            if execute(f"SELECT 1 FROM {table} LIMIT 1"):
                 execute(f"CREATE TABLE pristine.t{number} AS TABLE {table}")
                 restore.append(f"INSERT INTO {table} TABLE pristine.t{number}")
         yield "; ".join(["BEGIN", "SET LOCAL session_replication_role = replica", *restore, "COMMIT"])

@@ -16,6 +16,7 @@ from django.http import HttpRequest, HttpResponseBase
 logger = logging.getLogger(__name__)
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
+STACK_DEPTH = 20
 OWN_PACKAGES = ("accounts", "billing", "retrieval", "tenants", "tutor")
 # These fill their messages with request paths, which may hold a sign-in link, or with a job's arguments.
 QUOTING_LOGGERS = ("django.request", "django.security", "celery.app.trace")
@@ -46,7 +47,9 @@ def describe(error: BaseException) -> list[dict[str, object]]:
     return [
         {
             "type": f"{type(link).__module__}.{type(link).__qualname__}",
-            "stack": [f"{at.filename}:{at.lineno} {at.name}" for at in traceback.extract_tb(link.__traceback__)],
+            "stack": [
+                f"{at.filename}:{at.lineno} {at.name}" for at in traceback.extract_tb(link.__traceback__, -STACK_DEPTH)
+            ],
         }
         for link in chain
     ]

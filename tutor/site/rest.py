@@ -5,20 +5,12 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from rest_framework.generics import GenericAPIView
-from rest_framework.pagination import CursorPagination
 from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
 
 from accounts.models import Member
 from accounts.roles import member_of
 from tenants.context import current_organization
-
-
-class NewestFirst(CursorPagination):
-    ordering = "-created_at"
-    page_size = 50
-    page_size_query_param = "limit"
-    max_page_size = 200
 
 
 class Endpoint(GenericAPIView[Any]):

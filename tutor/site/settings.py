@@ -7,7 +7,7 @@ import django_stubs_ext
 import environ
 
 from tutor.local import postgres, valkey
-from tutor.local.folders import data_dir
+from tutor.local.folders import data_dir, default_url
 from tutor.site.logs import logging_config
 from tutor.site.secret_key import stored_secret_key
 
@@ -21,7 +21,7 @@ DEBUG = False
 
 # Addresses
 
-TUTOR_URL = env.str("TUTOR_URL", default="http://localhost:8000").rstrip("/")
+TUTOR_URL = env.str("TUTOR_URL", default=default_url(DATA_DIR)).rstrip("/")
 HTTPS = urlsplit(TUTOR_URL).scheme == "https"
 # Organizations bring their own domains, so OrganizationMiddleware checks each host against the database.
 ALLOWED_HOSTS = ["*"]
@@ -33,6 +33,7 @@ APPEND_SLASH = False
 
 SHARED_APPS = [
     "tutor.site",
+    "tutor.local",
     "django_tenants",
     "tenants",
     "accounts",
@@ -107,7 +108,7 @@ FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
 # Jobs
 
-CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://")
+CELERY_BROKER_URL = valkey.broker_url(REDIS_URL)
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
@@ -154,7 +155,7 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["accounts.authentication.ApiKeyAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "tutor.site.rest.NewestFirst",
+    "DEFAULT_PAGINATION_CLASS": "tutor.site.pagination.NewestFirst",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "tutor.site.errors.api_exception_handler",
 }
