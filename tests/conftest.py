@@ -8,6 +8,7 @@ from tests.cast import populate
 pytest_plugins = [
     "tests.database",
     "tests.browsing",
+    "tests.live",
 ]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)

@@ -60,7 +60,8 @@ class Service:
     def is_alive(self) -> bool:
         return self._process is not None and self._process.poll() is None
 
-    def start(self) -> None:
+    def end_leftovers(self) -> None:
+        """Take charge of this service, and end whatever is left of an earlier run."""
         try:
             self._lock.acquire()
         except Timeout:
@@ -68,12 +69,16 @@ class Service:
                 f"Another command is running {self.name} for {self.data_dir}. Stop it, or set another TUTOR_DATA_DIR."
             ) from None
         self._end_processes()
+
+    def start(self) -> None:
+        self.end_leftovers()
         self.prepare()
+        if self.log_file and self.log_file.exists():
+            self.log_file.replace(self.log_file.with_suffix(".previous.log"))
         with self.log_file.open("wb") if self.log_file else contextlib.nullcontext() as log:
-            # In its own session, Ctrl-C does not reach it, so we can stop the services in order.
-            self._process = subprocess.Popen(
-                self.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True, **self.options
-            )
+            # In a group of its own, Ctrl-C does not reach it, so we can stop the services in order.
+            options = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, "process_group": 0} | self.options
+            self._process = subprocess.Popen(self.command, **options)
         pid = self._process.pid
         self._watchdog = subprocess.Popen(
             ["/bin/sh", "-c", WATCHDOG, "watchdog", self.stop_signal.name.removeprefix("SIG"), str(pid)],
@@ -91,6 +96,12 @@ class Service:
                 raise CannotStart(f"Could not start {self.name}. {self._where_to_look()}")
             time.sleep(POLL_SECONDS)
 
+    def run_to_end(self) -> int:
+        """For a service that ends by itself. Returns its exit status."""
+        with self:
+            assert self._process
+            return self._process.wait()
+
     def stop(self) -> None:
         if self._lock.is_locked:
             self._end_processes()
@@ -99,11 +110,16 @@ class Service:
     def _end_processes(self) -> None:
         """End the recorded process and its children, whether it is ours or was left by a run that was killed."""
         if leader := self._recorded_process():
+            descendants = []
             with contextlib.suppress(psutil.NoSuchProcess):
+                descendants = leader.children(recursive=True)
                 leader.send_signal(self.stop_signal)
             deadline = time.monotonic() + self.stop_seconds
             while _is_running(leader) and time.monotonic() < deadline:
                 time.sleep(POLL_SECONDS)
+            for descendant in descendants:  # Some have left the group.
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    descendant.kill()
         if started := self._process or leader:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(started.pid, signal.SIGKILL)
@@ -116,9 +132,11 @@ class Service:
 
     def _recorded_process(self) -> psutil.Process | None:
         try:
+            if self._process:
+                return psutil.Process(self._process.pid) if self.is_alive else None
             record = self._pid_file.read_text()
             process = psutil.Process(int(record.partition(" ")[0]))
-            return process if self._process or _identity(process) == record else None
+            return process if _identity(process) == record else None
         except (FileNotFoundError, ValueError, psutil.Error):
             return None
 

@@ -34,6 +34,7 @@ APPEND_SLASH = False
 SHARED_APPS = [
     "tutor.site",
     "tutor.local",
+    "tutor.operations",
     "django_tenants",
     "tenants",
     "accounts",
@@ -83,6 +84,7 @@ TENANT_DOMAIN_MODEL = "tenants.Domain"
 TENANT_LIMIT_SET_CALLS = True
 TENANT_SYNC_ROUTER = "tenants.router.SchemaRouter"
 DATABASE_ROUTERS = [TENANT_SYNC_ROUTER]
+EMBEDDED_DATABASE = not env.str("DATABASE_URL", default="")
 DATABASES = {
     "default": env.db_url_config(
         env.str("DATABASE_URL", default="") or postgres.url(DATA_DIR), engine="django_tenants.postgresql_backend"
@@ -93,6 +95,7 @@ if pool_size := env.int("TUTOR_DATABASE_POOL", default=0):
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": min(4, pool_size), "max_size": pool_size}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+EMBEDDED_VALKEY = not env.str("REDIS_URL", default="")
 REDIS_URL = env.str("REDIS_URL", default="") or valkey.url(DATA_DIR)
 CACHES = {
     "default": {
@@ -110,9 +113,11 @@ FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
 CELERY_BROKER_URL = valkey.broker_url(REDIS_URL)
 CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_CONCURRENCY = max(2, env.int("TUTOR_WORKER_SLOTS", default=2))
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # Keeps no file.
 CELERY_BEAT_SCHEDULE = {
     "chores": {"task": "tenants.tasks.run_due_chores", "schedule": 10, "options": {"expires": 60}},
 }

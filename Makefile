@@ -1,0 +1,40 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --disable-pip-version-check
+TORCH := $(shell grep -o 'torch==[0-9.]*' pyproject.toml)
+
+.PHONY: run test lint
+
+run: .venv/installed
+	@exec $(BIN)/course-tutor serve --demo --port $(PORT)
+
+test: lint
+	$(BIN)/pytest
+
+lint: .venv/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	$(BIN)/mypy
+
+.venv/created:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Course Tutor needs Python 3.11 or newer. Name one with: make PYTHON=python3.11 run")'
+	$(PYTHON) -m venv .venv
+	@touch $@
+
+# On Linux, plain torch brings 3 GB of CUDA libraries. Ask pip's own sources for the CPU build, then uv, which knows
+# where PyTorch publishes it. If both fail, the plain build is installed with everything else.
+.venv/installed: pyproject.toml .venv/created
+	@echo "Installing Python packages. The first time, this takes a few minutes."
+	@[ "$$(uname)" != Linux ] \
+		|| $(PIP) --quiet '$(TORCH)+cpu' 2>/dev/null \
+		|| { $(PIP) --quiet uv && $(BIN)/uv pip install --python $(BIN)/python --torch-backend cpu '$(TORCH)'; } \
+		|| echo "No CPU build of PyTorch is within reach, so the larger CUDA build will be used."
+	@$(PIP) --editable . \
+		|| { echo "Could not install the Python packages. Check the network connection and free disk space, then try again."; exit 1; }
+	@touch $@
+
+.venv/installed-test: .venv/installed
+	$(PIP) --quiet --editable '.[test]'
+	@touch $@

@@ -1,0 +1,22 @@
+"""The web process: `python -m tutor.local.web HOST PORT SECONDS_TO_FINISH`."""
+
+import sys
+
+import uvicorn
+
+if __name__ == "__main__":
+    host, port, seconds_to_finish = sys.argv[1:]
+    uvicorn.run(
+        "tutor.site.asgi:application",
+        host=host,
+        port=int(port),
+        lifespan="off",
+        ws="none",
+        server_header=False,
+        # Django's settings log instead. An access log would hold the sign-in links that paths carry.
+        log_config=None,
+        access_log=False,
+        # Longer than a proxy keeps an idle connection, so that it never sends a request down one that is closing.
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=int(seconds_to_finish),
+    )

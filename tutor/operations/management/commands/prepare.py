@@ -1,0 +1,12 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from tutor.operations.migrating import migrate
+
+
+class Command(BaseCommand):
+    help = "Update the database and fetch the search models. `serve` does this at every start."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        migrate()

@@ -1,0 +1,61 @@
+"""Brings the shared schema and every organization's up to date, skipping those that are."""
+
+import sys
+
+from django.core.management import call_command
+from django.db import connection, transaction
+from django.db.migrations.loader import MigrationLoader
+from django_tenants.utils import get_public_schema_name
+
+from tenants.models import Organization
+from tutor.local.errors import CannotStart
+
+Migrations = set[tuple[str, str]]
+
+SCHEMAS_PER_QUERY = 100
+
+
+def migrate() -> None:
+    """Safe to interrupt and to run on several machines at once: each schema is done whole or not at all."""
+    loader = MigrationLoader(None)
+    known: Migrations = set(loader.disk_migrations)
+    public = get_public_schema_name()
+    applied = applied_migrations([public]).get(public, set())
+    if any(app in loader.migrated_apps for app, _ in applied - known):
+        raise CannotStart("A newer version of Course Tutor has used this database. Upgrade, or restore a backup.")
+    if known - applied:
+        print("Updating the database ...", file=sys.stderr)
+        _migrate_schema(public)
+
+    schemas = list(Organization.objects.order_by("created_at").values_list("schema_name", flat=True))
+    applied_in = applied_migrations(schemas)
+    behind = [schema for schema in schemas if known - applied_in.get(schema, set())]
+    for number, schema in enumerate(behind, start=1):
+        print(f"Updating organization {number} of {len(behind)} ...", file=sys.stderr)
+        _migrate_schema(schema)
+
+
+def applied_migrations(schemas: list[str]) -> dict[str, Migrations]:
+    applied: dict[str, Migrations] = {}
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT schemaname FROM pg_tables WHERE tablename = 'django_migrations' AND schemaname = ANY(%s)", [schemas]
+        )
+        begun = [schema for (schema,) in cursor.fetchall()]
+        for start in range(0, len(begun), SCHEMAS_PER_QUERY):
+            batch = begun[start : start + SCHEMAS_PER_QUERY]
+            selects = (f"SELECT %s, app, name FROM {connection.ops.quote_name(one)}.django_migrations" for one in batch)
+            cursor.execute(" UNION ALL ".join(selects), batch)
+            for schema, app, name in cursor.fetchall():
+                applied.setdefault(schema, set()).add((app, name))
+    return applied
+
+
+# Left alone, Django commits a migration before it records it, and a kill between the two fails every later run.
+@transaction.atomic
+def _migrate_schema(schema: str) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [f"migrate {schema}"])
+        if schema != get_public_schema_name():
+            cursor.execute(f"CREATE SCHEMA IF NOT EXISTS {connection.ops.quote_name(schema)}")
+    call_command("migrate_schemas", schema_name=schema, interactive=False, verbosity=0)
