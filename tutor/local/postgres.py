@@ -18,7 +18,7 @@ from tutor.local.folders import link_short_path, private_folder, short_path
 from tutor.local.service import Service
 
 # A data folder can be opened only by the major version that made it.
-PACKAGES = ("postgresql 18.*", "pgvector >=0.8")
+MAJOR_VERSION = 18
 SETTINGS = {
     "listen_addresses": "",
     "unix_socket_directories": ".",
@@ -40,8 +40,10 @@ def url(data_dir: Path) -> str:
     return f"postgresql://tutor@/tutor?host={short_path(data_dir)}/postgres"
 
 
-def program(name: str) -> Path:
-    return programs.install("PostgreSQL", PACKAGES) / "bin" / name
+def program(name: str, *, major: int = MAJOR_VERSION) -> Path:
+    """Another major version gives the client programs that suit an outside server."""
+    packages = [f"postgresql {major}.*", *(["pgvector >=0.8"] if major == MAJOR_VERSION else [])]
+    return programs.install("PostgreSQL", packages) / "bin" / name
 
 
 def is_ready(data_dir: Path) -> bool:

@@ -3,15 +3,19 @@
 import sys
 
 import uvicorn
+from django.conf import settings
+
+from tutor.site.asgi import application
 
 if __name__ == "__main__":
     host, port, seconds_to_finish = sys.argv[1:]
     uvicorn.run(
-        "tutor.site.asgi:application",
+        application,
         host=host,
         port=int(port),
         lifespan="off",
         ws="none",
+        forwarded_allow_ips=settings.TRUSTED_PROXIES,
         server_header=False,
         # Django's settings log instead. An access log would hold the sign-in links that paths carry.
         log_config=None,

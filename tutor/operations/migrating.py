@@ -1,6 +1,7 @@
 """Brings the shared schema and every organization's up to date, skipping those that are."""
 
 import sys
+from functools import cache
 
 from django.core.management import call_command
 from django.db import connection, transaction
@@ -17,11 +18,10 @@ SCHEMAS_PER_QUERY = 100
 
 def migrate() -> None:
     """Safe to interrupt and to run on several machines at once: each schema is done whole or not at all."""
-    loader = MigrationLoader(None)
-    known: Migrations = set(loader.disk_migrations)
+    known = known_migrations()
     public = get_public_schema_name()
     applied = applied_migrations([public]).get(public, set())
-    if any(app in loader.migrated_apps for app, _ in applied - known):
+    if {app for app, _ in applied - known} & {app for app, _ in known}:
         raise CannotStart("A newer version of Course Tutor has used this database. Upgrade, or restore a backup.")
     if known - applied:
         print("Updating the database ...", file=sys.stderr)
@@ -33,6 +33,16 @@ def migrate() -> None:
     for number, schema in enumerate(behind, start=1):
         print(f"Updating organization {number} of {len(behind)} ...", file=sys.stderr)
         _migrate_schema(schema)
+
+
+def shared_schema_is_current() -> bool:
+    public = get_public_schema_name()
+    return known_migrations() <= applied_migrations([public]).get(public, set())
+
+
+@cache
+def known_migrations() -> Migrations:
+    return set(MigrationLoader(None).disk_migrations)
 
 
 def applied_migrations(schemas: list[str]) -> dict[str, Migrations]:

@@ -16,6 +16,7 @@ env = environ.Env()
 
 PACKAGE_DIR = Path(__file__).resolve().parent.parent
 DATA_DIR = data_dir()
+SECRET_KEY_IS_GENERATED = not env.str("TUTOR_SECRET_KEY", default="")
 SECRET_KEY = env.str("TUTOR_SECRET_KEY", default="") or stored_secret_key(DATA_DIR)
 DEBUG = False
 
@@ -64,6 +65,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "tutor.site.health.HealthMiddleware",
+    "tutor.operations.probes.ProbeMiddleware",
     "tutor.site.logs.RequestLogMiddleware",
     "tutor.site.csp.ContentSecurityPolicyMiddleware",
     "tenants.middleware.OrganizationMiddleware",
@@ -108,6 +110,21 @@ CACHES = {
 MEDIA_ROOT = DATA_DIR / "uploads"
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+if S3_BUCKET := env.str("TUTOR_S3_BUCKET", default=""):
+    STORAGES = {
+        "default": {
+            "BACKEND": "storages.backends.s3.S3Storage",
+            "OPTIONS": {
+                "bucket_name": S3_BUCKET,
+                "endpoint_url": env.str("TUTOR_S3_ENDPOINT", default="") or None,
+                "region_name": env.str("TUTOR_S3_REGION", default="") or None,
+                "access_key": env.str("TUTOR_S3_ACCESS_KEY", default="") or None,
+                "secret_key": env.str("TUTOR_S3_SECRET_KEY", default="") or None,
+                "max_memory_size": 8 * 2**20,  # Larger files wait on disk while they are read.
+            },
+        },
+        "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    }
 
 # Jobs
 
@@ -175,4 +192,19 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }
 
+# Operations
+
+TRUSTED_PROXIES = env.str("TUTOR_TRUSTED_PROXIES", default="127.0.0.1,::1")
+METRICS_TOKEN = env.str("TUTOR_METRICS_TOKEN", default="")
+OUTSIDE_SERVICES = {
+    name: env.str(name, default="")
+    for name in ("TUTOR_ANTHROPIC_BASE_URL", "TUTOR_STRIPE_API_BASE", "TUTOR_S3_ENDPOINT")
+}
+SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60 if HTTPS else 0
+SILENCED_SYSTEM_CHECKS = [
+    "security.W002",  # The content security policy says who may frame a page.
+    "security.W005",  # Each host sends its own HSTS header, and a school's domain has subdomains that are not ours.
+    "security.W021",  # Preloading needs those subdomains.
+    "security.W008",  # The TLS proxy redirects from HTTP.
+]
 LOGGING = logging_config(env.str("TUTOR_LOG_LEVEL", default="WARNING").upper())

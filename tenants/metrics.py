@@ -1,0 +1,83 @@
+"""Running totals for the whole installation, kept in Valkey so that every process and machine adds to the same ones.
+
+Labels come from small fixed sets. They never name an organization or a person.
+"""
+
+import json
+import logging
+import time
+from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import cast
+
+import redis
+from django.conf import settings
+
+logger = logging.getLogger(__name__)
+
+
+@cache
+def client() -> redis.Redis:
+    return redis.Redis.from_url(settings.REDIS_URL, socket_timeout=0.5, socket_connect_timeout=0.5, retry=None)
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    description: str
+    label: str
+
+    def totals(self) -> dict[tuple[str, str], float]:
+        """By the label's value and the part: "sum", or the number of a histogram's bucket."""
+        stored = cast(dict[bytes, bytes], client().hgetall(f"metrics:{self.name}"))
+        return {tuple(json.loads(field)): float(total) for field, total in stored.items()}
+
+    def _add(self, label: str, amounts: dict[str, float]) -> None:
+        batch = client().pipeline()
+        for part, amount in amounts.items():
+            batch.hincrbyfloat(f"metrics:{self.name}", json.dumps([label, part]), amount)
+        try:
+            batch.execute()
+        except redis.RedisError:
+            logger.warning("Lost a sample of %s", self.name)  # An answer matters more than its statistics.
+
+
+class Counter(Metric):
+    def add(self, label: str, amount: float = 1) -> None:
+        self._add(label, {"sum": amount})
+
+
+@dataclass(frozen=True)
+class Histogram(Metric):
+    bounds: tuple[float, ...]
+
+    def observe(self, label: str, value: float) -> None:
+        self._add(label, {"sum": value, str(bisect_left(self.bounds, value)): 1})
+
+    @contextmanager
+    def time(self, label: str) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        self.observe(label, time.perf_counter() - started)
+
+
+STAGE_SECONDS = Histogram(
+    "tutor_stage_seconds",
+    "Time taken by each stage of answering a question.",
+    "stage",
+    (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 60),
+)
+INGEST_SECONDS = Histogram(
+    "tutor_ingest_seconds",
+    "Time from an upload until it is searchable, or has failed.",
+    "status",
+    (1, 2, 5, 10, 30, 60, 120, 300, 900, 3600),
+)
+QUESTIONS = Counter("tutor_questions", "Questions, by how they ended.", "outcome")
+TOKENS = Counter("tutor_model_tokens", "Tokens billed: input, output, cache_read and cache_write.", "kind")
+COST = Counter("tutor_model_cost_dollars", "What calls to language models cost.", "model")
+
+ALL = (STAGE_SECONDS, INGEST_SECONDS, QUESTIONS, TOKENS, COST)
