@@ -1,5 +1,6 @@
 """The one place that reads the environment. docs/configuration.md describes each variable."""
 
+from decimal import Decimal
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -39,6 +40,7 @@ SHARED_APPS = [
     "django_tenants",
     "tenants",
     "accounts",
+    "billing",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -55,6 +57,7 @@ SHARED_APPS = [
 TENANT_APPS = [
     "accounts",
     "django.contrib.sessions",
+    "billing.ledger",
     "retrieval",
     "tutor.courses",
 ]
@@ -145,6 +148,18 @@ AUTH_USER_MODEL = "accounts.Member"
 LOGIN_URL = "/accounts/login/"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
 CSRF_FAILURE_VIEW = "tutor.site.errors.csrf_failure"
+
+# Billing
+
+TUTOR_STRIPE_SECRET_KEY = env.str("TUTOR_STRIPE_SECRET_KEY", default="")
+TUTOR_STRIPE_WEBHOOK_SECRET = env.str("TUTOR_STRIPE_WEBHOOK_SECRET", default="")
+TUTOR_STRIPE_API_BASE = (env.str("TUTOR_STRIPE_API_BASE", default="") or "https://api.stripe.com").rstrip("/")
+BILLING_ON = bool(TUTOR_STRIPE_SECRET_KEY and TUTOR_STRIPE_WEBHOOK_SECRET)
+TUTOR_MONTHLY_QUESTIONS = env.int("TUTOR_MONTHLY_QUESTIONS", default=100_000)
+TUTOR_LEARNERS = env.int("TUTOR_LEARNERS", default=None)
+TUTOR_STORED_PAGES = env.int("TUTOR_STORED_PAGES", default=None)
+TUTOR_MONTHLY_BUDGET = Decimal(env.str("TUTOR_MONTHLY_BUDGET", default="500"))
+TUTOR_DAILY_BUDGET = Decimal(env.str("TUTOR_DAILY_BUDGET", default="1000"))
 
 # Pages
 

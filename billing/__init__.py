@@ -1,0 +1,1 @@
+"""Plans, subscriptions, Stripe, quota reservations and the usage ledger."""

@@ -1,0 +1,1 @@
+"""What each organization has reserved and used. These tables are in its own schema."""

@@ -1,0 +1,193 @@
+"""Every model call is reserved here before it is made, and settled or released after.
+
+Call these outside any transaction of your own: a reservation locks the organization's counters until it commits.
+"""
+
+import math
+from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from uuid import UUID, uuid4
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.models import Member
+from billing import allowances, counters
+from billing.allowances import Allowance
+from billing.counters import ORGANIZATION, PACKS
+from billing.ledger.models import Counter, Entry, Outcome, Reservation
+from billing.models import DailyUsage, LanguageModel
+from billing.prices import Usage, cost_of, language_model
+from billing.terms import Terms, current_terms
+from tenants.chores import schedule
+from tenants.context import current_organization
+from tenants.problems import Problem
+
+# Time for a call that has reached its deadline to report what it used.
+EXPIRY_MARGIN = timedelta(seconds=15)
+
+
+class QuotaExceeded(Problem):
+    status = 429
+    code = "quota_exceeded"
+
+    def __init__(self, message: str, renews_at: datetime | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = math.ceil((renews_at - timezone.now()).total_seconds()) if renews_at else None
+
+
+def reserve(
+    member: Member | None,
+    course_id: UUID | None,
+    *,
+    purpose: str,
+    model: LanguageModel,
+    is_question: bool,
+    worst_case: Decimal,
+    timeout: float,
+    part_of: Reservation | None = None,
+    regional: bool = False,
+) -> Reservation:
+    """Hold a call's worst-case cost and, if it is one, a question. `timeout` is the caller's deadline in seconds.
+
+    A further call for the same question, such as a rewrite, is reserved with `part_of` and `is_question=False`.
+    """
+    terms, now = current_terms(), timezone.now()
+    if terms.is_lapsed:
+        raise QuotaExceeded(_("Your organization's plan has ended. An owner can renew it under Billing."))
+    reservation = Reservation(
+        group_id=part_of.group_id if part_of else uuid4(),
+        member_id=member.id if member else None,
+        course_id=course_id,
+        purpose=purpose,
+        model=model.id,
+        is_question=is_question,
+        worst_case=worst_case,
+        regional=regional,
+        created_at=now,
+        month_start=terms.month.start,
+        day_start=allowances.day_start(now),
+        expires_at=now + timedelta(seconds=timeout) + EXPIRY_MARGIN,
+    )
+    schedule(expire, reservation.expires_at)
+    try:
+        hold(reservation, terms, member)
+    except QuotaExceeded:
+        if not expire():
+            raise
+        hold(reservation, terms, member)
+    return reservation
+
+
+def hold(reservation: Reservation, terms: Terms, member: Member | None) -> None:
+    """Add first and check after: a refusal rolls the addition back."""
+    caps = allowances.caps_for(reservation.course_id) if reservation.is_question else {}
+    reservation.from_pack = False
+    with transaction.atomic():
+        reservation.save(force_insert=True)
+        totals = counters.count(reservation, questions=int(reservation.is_question), cost=reservation.worst_case)
+        month = totals[ORGANIZATION]
+        if reservation.is_question:
+            if terms.questions is not None and month.questions - month.from_packs > terms.questions:
+                take_from_pack(reservation, terms, month)
+            taken = {scope: counter.questions for scope, counter in totals.items()}
+            for own in allowances.own_allowances(terms, caps, taken, member, reservation.course_id):
+                if own.is_overdrawn:
+                    raise QuotaExceeded(own.refusal, own.renews_at)
+        if not reservation.worst_case:
+            return
+        if month.cost > terms.budget and month.cost > allowances.budget(terms, month, counters.count_packs(0)):
+            reason = _("Your organization has reached its spending limit. An owner can arrange for more.")
+            renews_at = allowances.renewal(terms)
+            raise QuotaExceeded(allowances.with_renewal(reason, renews_at), renews_at)
+        if counters.count_spend(reservation, reservation.worst_case) > settings.TUTOR_DAILY_BUDGET:
+            reason = _("This service has reached its spending limit for today.")
+            today = reservation.created_at.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+            tomorrow = today + timedelta(days=1)
+            raise QuotaExceeded(allowances.with_renewal(reason, tomorrow), tomorrow)
+
+
+def take_from_pack(reservation: Reservation, terms: Terms, month: Counter) -> None:
+    packs_taken = counters.count_packs(1)
+    if packs_taken > terms.account.pack_questions:
+        spent = allowances.organization_allowance(terms, month, packs_taken)
+        raise QuotaExceeded(spent.refusal, spent.renews_at)
+    month.from_packs = counters.count(reservation, from_packs=1)[ORGANIZATION].from_packs
+    reservation.from_pack = True
+    reservation.save(update_fields=["from_pack"])
+
+
+def settle(reservation: Reservation, usage: Usage) -> None:
+    """The result was delivered, whole or in part: charge the question, if it is one, and the cost."""
+    end(reservation, Outcome.SETTLED, usage)
+
+
+def release(reservation: Reservation, usage: Usage | None = None) -> None:
+    """Nothing was delivered: give the question back. What the call used, if it was made, is still a cost."""
+    end(reservation, Outcome.RELEASED, usage)
+
+
+def expire() -> int:
+    """End the reservations whose process has died. What they used is unknown, so their worst case stands as cost."""
+    overdue = Reservation.objects.filter(expires_at__lte=timezone.now())
+    for reservation in overdue:
+        end(reservation, Outcome.EXPIRED, None)
+    return len(overdue)
+
+
+def end(reservation: Reservation, outcome: Outcome, usage: Usage | None) -> None:
+    """Does nothing to a reservation that has already ended."""
+    entry = entry_for(reservation, outcome, usage)
+    given_back = int(reservation.is_question and not entry.is_question)
+    from_packs = given_back * reservation.from_pack
+    unspent = reservation.worst_case - entry.cost
+    with transaction.atomic():
+        if not Reservation.objects.filter(id=reservation.id).delete()[0]:
+            return
+        was_made = usage is not None or outcome == Outcome.EXPIRED
+        if was_made:
+            entry.save(force_insert=True)
+        counters.count(reservation, questions=-given_back, from_packs=-from_packs, cost=-unspent)
+        if from_packs:
+            counters.count_packs(-1)
+        if was_made:
+            day = {"account_id": current_organization().id, "day": reservation.created_at.astimezone(UTC).date()}
+            questions = int(entry.is_question)
+            counters.add(DailyUsage, [day], questions=questions, cost=entry.cost, cache_savings=entry.cache_savings)
+        if unspent:
+            counters.count_spend(reservation, -unspent)
+
+
+def entry_for(reservation: Reservation, outcome: Outcome, usage: Usage | None) -> Entry:
+    copied = ("id", "group_id", "member_id", "course_id", "purpose", "model", "created_at")
+    fields = {name: getattr(reservation, name) for name in copied}
+    if usage:
+        model = language_model(reservation.model)
+        cost = cost_of(model, usage, regional=reservation.regional)
+        fields |= asdict(usage) | asdict(cost)
+        fields |= {"cost": cost.total, "is_estimate": usage.is_estimate or not model.listed}
+    elif outcome == Outcome.EXPIRED:
+        fields |= {"cost": reservation.worst_case, "is_estimate": True}
+    return Entry(**fields, outcome=outcome, is_question=reservation.is_question and outcome == Outcome.SETTLED)
+
+
+def allowance(member: Member, course_id: UUID | None) -> Allowance:
+    """The limit that this member would reach first in this course."""
+    terms = current_terms()
+    totals = Counter.objects.filter(
+        Q(scope__in=[ORGANIZATION, counters.course_scope(course_id)], start=terms.month.start)
+        | Q(scope=counters.member_scope(member.id), start=allowances.day_start(timezone.now()))
+        | Q(scope=PACKS)
+    )
+    by_scope = {counter.scope: counter for counter in totals}
+    taken = {scope: counter.questions for scope, counter in by_scope.items()}
+    month = by_scope.get(ORGANIZATION) or Counter(questions=0, from_packs=0)
+    limits = [
+        allowances.organization_allowance(terms, month, taken.get(PACKS, 0)),
+        *allowances.own_allowances(terms, allowances.caps_for(course_id), taken, member, course_id),
+    ]
+    return min(limits, key=lambda limit: math.inf if limit.left is None else limit.left)
