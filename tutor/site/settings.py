@@ -133,7 +133,8 @@ if S3_BUCKET := env.str("TUTOR_S3_BUCKET", default=""):
 
 CELERY_BROKER_URL = valkey.broker_url(REDIS_URL)
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_WORKER_CONCURRENCY = max(2, env.int("TUTOR_WORKER_SLOTS", default=2))
+# More than one organization may fill with ingest jobs, so that a bulk upload leaves room for small jobs.
+CELERY_WORKER_CONCURRENCY = env.int("TUTOR_WORKER_SLOTS", default=4)
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
