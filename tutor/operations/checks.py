@@ -11,7 +11,7 @@ LOOPBACK = ("localhost", "127.0.0.1", "::1")
 SHORTEST_TOKEN = 32
 
 
-@checks.register()
+@checks.register(checks.Tags.security)
 def public_address(**kwargs: Any) -> list[checks.CheckMessage]:
     url = urlsplit(settings.TUTOR_URL)
     if url.scheme in ("http", "https") and url.hostname and not (url.path or url.query or url.username):
