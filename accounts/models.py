@@ -1,7 +1,10 @@
 import uuid
+from typing import Any
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 
@@ -21,6 +24,9 @@ class Member(AbstractBaseUser):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     # Null for someone whom an LMS launched without an address.
     email = models.EmailField(_("email"), unique=True, null=True)
+    # False while whoever holds the account may not be the address's owner: it came from a join link, or from a link
+    # that an instructor handled. Rights given to the address do not pass to such an account by themselves.
+    email_confirmed = models.BooleanField(default=False)
     name = models.CharField(_("name"), max_length=200, blank=True)
     role = models.CharField(_("role"), max_length=20, choices=Role, default=Role.LEARNER)
     is_active = models.BooleanField(default=True)
@@ -32,6 +38,12 @@ class Member(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name or self.email or str(self.id)
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.email = self.email.lower() if self.email else None
+        if not self.password:
+            self.set_unusable_password()
+        super().save(*args, **kwargs)
 
     @property
     def is_owner(self) -> bool:
@@ -58,13 +70,46 @@ class Member(AbstractBaseUser):
         return self.is_staff
 
 
+class Link(models.Model):
+    """A one-time way into an account."""
+
+    class Purpose(models.TextChoices):
+        SIGN_IN = "sign_in"
+        SET_PASSWORD = "set_password"
+
+    member = models.ForeignKey(Member, models.CASCADE, related_name="links")
+    purpose = models.CharField(max_length=20, choices=Purpose)
+    digest = models.CharField(max_length=64, unique=True)
+    # The admin who asked for it, if the member did not.
+    made_by = models.ForeignKey(Member, models.CASCADE, null=True, related_name="links_made")
+    expires_at = models.DateTimeField()
+
+
+class Scope(models.TextChoices):
+    """What a key may be used for. It never allows more than its member's role does."""
+
+    ASK = "ask", _("Ask: search, questions, conversations and practice")
+    READ = "read", _("Read: courses, documents, insights and usage")
+    WRITE = "write", _("Write: change courses and documents")
+    MANAGE = "manage", _("Manage: people, keys, settings and the audit log")
+
+
 class ApiKey(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     member = models.ForeignKey(Member, models.CASCADE, related_name="api_keys")
     name = models.CharField(_("name"), max_length=100)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    hint = models.CharField(max_length=4, help_text="The key's last characters.")
+    scopes = ArrayField(models.CharField(max_length=10, choices=Scope))
+    calls_per_minute = models.PositiveIntegerField(null=True)
+    expires_at = models.DateTimeField(null=True)
+    last_used_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)
+
+    @property
+    def is_expired(self) -> bool:
+        return bool(self.expires_at and self.expires_at <= timezone.now())
 
 
 class AuditEntry(models.Model):

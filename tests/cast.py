@@ -62,7 +62,7 @@ class School:
 def populate(organization):
     def member(name, role):
         person = Member(email=f"{name.split()[0].lower()}@{organization.slug}.example", name=name, role=role)
-        person.set_unusable_password()
+        person.email_confirmed = True
         person.save()
         return person
 

@@ -36,6 +36,7 @@ APPEND_SLASH = False
 SHARED_APPS = [
     "tutor.site",
     "tutor.local",
+    "tutor.organizations",
     "tutor.operations",
     "django_tenants",
     "tenants",
@@ -56,6 +57,10 @@ SHARED_APPS = [
 ]
 TENANT_APPS = [
     "accounts",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
     "django.contrib.sessions",
     "billing.ledger",
     "retrieval",
@@ -77,6 +82,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     # Keep a sync-only middleware last: it makes the whole chain run on one thread, with no hop per layer.
     "tutor.site.errors.ProblemMiddleware",
@@ -149,6 +155,36 @@ AUTH_USER_MODEL = "accounts.Member"
 LOGIN_URL = "/accounts/login/"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
 CSRF_FAILURE_VIEW = "tutor.site.errors.csrf_failure"
+LOGIN_REDIRECT_URL = "/"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+ACCOUNT_ADAPTER = "accounts.adapters.AccountAdapter"
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_LOGOUT_REDIRECT_URL = LOGIN_URL
+ACCOUNT_REAUTHENTICATION_REQUIRED = True
+# A lecture hall shares one address, so the tight limits are per account. The cache keeps organizations apart.
+ACCOUNT_RATE_LIMITS = {
+    "login": "600/m/ip",
+    "login_failed": "100/m/ip,5/5m/key",
+    "reset_password": "60/m/ip,5/h/key",
+    "signup": "300/10m/ip,3/10m/key",
+}
+ALLAUTH_TRUSTED_PROXY_COUNT = env.int("TUTOR_PROXY_COUNT", default=0)
+MFA_ADAPTER = "accounts.adapters.SecondFactorAdapter"
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+MFA_TOTP_TOLERANCE = 1
+
+# Mail
+
+EMAIL_ENABLED = bool(env.str("EMAIL_URL", default=""))
+vars().update(env.email_url_config(env.str("EMAIL_URL", default="") or "dummymail://"))
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = env.str("TUTOR_EMAIL_FROM", default=f"no-reply@{urlsplit(TUTOR_URL).hostname}")
 
 # Billing
 

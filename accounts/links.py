@@ -1,0 +1,61 @@
+"""One-time links into an account. They expire, and are stored hashed."""
+
+import secrets
+from datetime import timedelta
+
+from django.conf import settings
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.encryption import digest
+from accounts.models import Link, Member
+from tenants.context import current_organization
+from tenants.problems import Problem
+
+SIGN_IN_LIFETIME = timedelta(days=1)
+
+
+class DeadLink(Problem):
+    status = 410
+    code = "link_expired"
+
+    def __init__(self) -> None:
+        super().__init__(_("This link has been used, has expired or was withdrawn. Sign in, or ask for a new one."))
+
+
+def new_token() -> str:
+    # Letters and digits only: mail programs cut a link short at trailing punctuation.
+    return secrets.token_hex(24)
+
+
+def address_of(view: str, *args: object) -> str:
+    """A page on the organization's own host, whichever host is being served."""
+    return current_organization().url + reverse(view, urlconf=settings.ROOT_URLCONF, args=args)
+
+
+def make_link(member: Member, purpose: Link.Purpose, lifetime: timedelta, *, by: Member | None = None) -> str:
+    token, now = new_token(), timezone.now()
+    member.links.filter(expires_at__lte=now).delete()
+    Link.objects.create(member=member, purpose=purpose, digest=digest(token), made_by=by, expires_at=now + lifetime)
+    return address_of(f"{purpose}_link", token)
+
+
+def sign_in_link(member: Member) -> str:
+    """Call it inside the member's organization."""
+    return make_link(member, Link.Purpose.SIGN_IN, SIGN_IN_LIFETIME)
+
+
+def live_link(token: str, purpose: Link.Purpose) -> Link:
+    live = Link.objects.filter(purpose=purpose, expires_at__gt=timezone.now(), member__is_active=True)
+    if link := live.select_related("member").filter(digest=digest(token)).first():
+        return link
+    raise DeadLink
+
+
+def use_up(link: Link) -> Member:
+    """Of two requests that hold the same link, one gets the member."""
+    deleted, _kinds = Link.objects.filter(id=link.id).delete()
+    if not deleted:
+        raise DeadLink
+    return link.member

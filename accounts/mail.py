@@ -1,0 +1,26 @@
+"""The one way to send mail."""
+
+import json
+
+from django.conf import settings
+from django.db import transaction
+
+from accounts.encryption import encrypt
+from accounts.tasks import deliver_mail
+from tenants.context import entered_organization
+
+
+def send_mail(to: str, subject: str, body: str) -> None:
+    """Queue a plain-text message once the transaction commits. Without EMAIL_URL, nothing is sent."""
+    if not settings.EMAIL_ENABLED:
+        return
+    organization = entered_organization()
+    sender = organization.name if organization else "Course Tutor"
+    message = {"to": to, "sender": one_line(sender), "subject": one_line(subject), "body": body}
+    # Encrypted, since the body may hold a link and the broker writes its queue to disk.
+    sealed = encrypt(json.dumps(message))
+    transaction.on_commit(lambda: deliver_mail.delay(sealed))
+
+
+def one_line(header: str) -> str:
+    return " ".join(header.split())

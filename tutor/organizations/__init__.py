@@ -1,0 +1,1 @@
+"""Making organizations, and their settings."""

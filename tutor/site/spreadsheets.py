@@ -1,0 +1,39 @@
+"""The one CSV writer. Text stays text in a spreadsheet."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from itertools import chain, islice
+
+from django.http import StreamingHttpResponse
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+
+FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+# Without it, Excel reads UTF-8 as the local code page.
+BYTE_ORDER_MARK = "\ufeff"
+ROWS_PER_CHUNK = 500
+
+
+def cell(value: object) -> object:
+    if isinstance(value, datetime):
+        return timezone.localtime(value).isoformat(timespec="seconds")
+    if isinstance(value, str) and (value.lstrip().startswith(FORMULA_STARTS) or value.startswith(("\t", "\r", "\n"))):
+        return f"'{value}"
+    return value
+
+
+def csv_chunks(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    yield BYTE_ORDER_MARK
+    remaining = chain([header], rows)
+    while batch := list(islice(remaining, ROWS_PER_CHUNK)):
+        text = io.StringIO()
+        # Text is always quoted, or a spreadsheet that splits on semicolons would start a cell inside it.
+        csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(cell, row) for row in batch)
+        yield text.getvalue()
+
+
+def csv_response(filename: str, header: Sequence[object], rows: Iterable[Sequence[object]]) -> StreamingHttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, filename) or "", "Cache-Control": "no-store"}
+    return StreamingHttpResponse(csv_chunks(header, rows), content_type="text/csv; charset=utf-8", headers=headers)
