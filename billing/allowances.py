@@ -8,12 +8,14 @@ from uuid import UUID
 from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 
+from accounts import audit
 from accounts.models import Member, Role
 from billing.counters import EACH_LEARNER, ORGANIZATION, course_scope, member_scope
 from billing.ledger.models import Cap, Counter
 from billing.terms import Standing, Terms
 
 FEWEST_A_DAY, MOST_A_DAY = 20, 100
+LEAST_DAILY_SHARE = Decimal("0.1")
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,23 @@ def usual_daily_limit(terms: Terms) -> int:
     return MOST_A_DAY if terms.questions is None else min(MOST_A_DAY, max(FEWEST_A_DAY, terms.questions // 10))
 
 
+def daily_budget(terms: Terms, daily_limit: int) -> Decimal:
+    """What one learner's calls may cost in a day. Cancelled answers and quizzes use no question, but do use this."""
+    share = Decimal(2 * daily_limit) / terms.questions if terms.questions else Decimal(0)
+    return terms.budget * max(share, LEAST_DAILY_SHARE)
+
+
 def caps_for(course_id: UUID | None) -> dict[str, int]:
     return dict(Cap.objects.filter(scope__in=[EACH_LEARNER, course_scope(course_id)]).values_list("scope", "questions"))
+
+
+def set_cap(scope: str, questions: int | None, *, by: Member) -> None:
+    """With None, a course has no limit of its own, and learners have the usual one."""
+    if questions is None:
+        Cap.objects.filter(scope=scope).delete()
+    else:
+        Cap.objects.update_or_create(scope=scope, defaults={"questions": questions})
+    audit.record("limit.changed", by=by, scope=scope, questions=questions)
 
 
 def own_allowances(

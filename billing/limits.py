@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from django.db import connection
 from django.utils.translation import gettext as _
 
 from accounts.models import Member, Role
+from billing.locks import lock
 from billing.models import Account
 from billing.terms import Terms, account_of, current_terms
 from tenants.context import current_organization
@@ -38,7 +38,7 @@ def check_learners(adding: int = 1) -> None:
     """Call in the transaction that adds or reactivates them, before it does."""
     limit = require_active().learners
     if limit is not None and adding > 0:
-        lock("learners")
+        lock("learners", current_organization().id)
         if learner_count() + adding > limit:
             message = _(
                 "Your organization's limit on learners is %(limit)d. Deactivate some, or ask an owner for more."
@@ -50,20 +50,13 @@ def check_pages(stored: Callable[[], int], adding: int) -> None:
     """Call in the transaction that stores them. `stored` counts the pages kept, less any that these replace."""
     limit = require_active().pages
     if limit is not None and adding > 0:
-        lock("pages")
+        lock("pages", current_organization().id)
         if (kept := stored()) + adding > limit:
             message = _(
                 "Your organization stores %(kept)d of the %(limit)d pages it may, so this does not fit. "
                 "Delete a document, or ask an owner for more."
             )
             raise LimitReached(message % {"kept": kept, "limit": limit})
-
-
-def lock(subject: str) -> None:
-    """Take turns with this organization's other transactions on the same subject."""
-    with connection.cursor() as cursor:
-        name = f"billing {subject} {current_organization().id}"
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [name])
 
 
 def set_by_hand(*, questions: int | None = None, stripe_customer: str | None = None) -> None:

@@ -93,33 +93,18 @@ class Pack(models.Model):
         return f"{self.questions:,} questions"
 
 
-class Interval(models.TextChoices):
-    MONTH = "month"
-    YEAR = "year"
-    ONCE = "once"
-
-
-class Price(models.Model):
-    """A price at Stripe. Old ones stay, as their subscribers keep paying them."""
-
-    id = models.CharField(primary_key=True, max_length=255)
-    plan = models.ForeignKey(Plan, models.PROTECT, null=True, related_name="prices")
-    pack = models.ForeignKey(Pack, models.PROTECT, null=True, related_name="prices")
-    interval = models.CharField(max_length=5, choices=Interval)
-    amount = dollars()
-    is_current = models.BooleanField(default=True)
-
-
 class Account(models.Model):
     """What an organization has been given or has bought. `billing.terms` works out what that allows today."""
 
     organization = models.OneToOneField(Organization, models.CASCADE, primary_key=True, related_name="account")
     stripe_customer = models.CharField(max_length=255, unique=True, null=True, blank=True)
+    signed_up_by = models.CharField(max_length=254, blank=True, db_index=True)
     trial_ends_at = models.DateTimeField(null=True, blank=True)
     granted_plan = models.ForeignKey(
         Plan, models.PROTECT, null=True, blank=True, related_name="+", help_text="For a school that pays by invoice."
     )
     granted_until = models.DateField(null=True, blank=True, help_text="The last day of the granted plan, in UTC.")
+    granted_revenue = dollars(default=Decimal(0), help_text="What you invoice for a month of it, for the margin.")
 
     monthly_questions = models.PositiveIntegerField(null=True, blank=True)
     learners = models.PositiveIntegerField(null=True, blank=True)
@@ -135,15 +120,16 @@ class Account(models.Model):
     period_end = models.DateTimeField(null=True, blank=True)
     cancel_at = models.DateTimeField(null=True, blank=True)
     past_due_since = models.DateTimeField(null=True, blank=True)
+    is_disputed = models.BooleanField(default=False, help_text="Its latest subscription payment was charged back.")
 
     # Sums over its purchases, so that a reservation need not add them up.
     pack_questions = models.PositiveIntegerField(default=0)
     pack_budget = exact_cost()
 
-    needs_review = models.TextField(blank=True, help_text="Refunds, disputes and surprises. Clear it when dealt with.")
     synced_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
+        verbose_name = "organization"
         constraints = [
             models.CheckConstraint(
                 name="grant_has_plan_and_date",
@@ -194,10 +180,26 @@ class Notice(models.Model):
         constraints = [models.UniqueConstraint(fields=["account", "key"], name="notice_once")]
 
 
+class Review(models.Model):
+    """A refund, dispute or surprise that an operator should look at. Its key makes it appear once."""
+
+    account = models.ForeignKey(Account, models.CASCADE, related_name="reviews", verbose_name="organization")
+    key = models.CharField(max_length=400)
+    text = models.TextField()
+    is_dealt_with = models.BooleanField("dealt with", default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["account", "key"], name="review_once")]
+
+    def __str__(self) -> str:
+        return self.text
+
+
 class DailyUsage(models.Model):
     """An organization's ledger summed by UTC day, so that operators need not enter its schema."""
 
-    account = models.ForeignKey(Account, models.CASCADE, related_name="days")
+    account = models.ForeignKey(Account, models.CASCADE, related_name="days", verbose_name="organization")
     day = models.DateField()
     questions = models.IntegerField(db_default=0)
     cost = exact_cost()

@@ -3,6 +3,7 @@
 Call these outside any transaction of your own: a reservation locks the organization's counters until it commits.
 """
 
+import logging
 import math
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
@@ -16,7 +17,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import Member
-from billing import allowances, counters
+from billing import alerts, allowances, counters
 from billing.allowances import Allowance
 from billing.counters import ORGANIZATION, PACKS
 from billing.ledger.models import Counter, Entry, Outcome, Reservation
@@ -26,6 +27,8 @@ from billing.terms import Terms, current_terms
 from tenants.chores import schedule
 from tenants.context import current_organization
 from tenants.problems import Problem
+
+logger = logging.getLogger(__name__)
 
 # Time for a call that has reached its deadline to report what it used.
 EXPIRY_MARGIN = timedelta(seconds=15)
@@ -38,6 +41,10 @@ class QuotaExceeded(Problem):
     def __init__(self, message: str, renews_at: datetime | None = None) -> None:
         super().__init__(message)
         self.retry_after = math.ceil((renews_at - timezone.now()).total_seconds()) if renews_at else None
+
+
+class BudgetSpent(QuotaExceeded):
+    pass
 
 
 def reserve(
@@ -59,8 +66,10 @@ def reserve(
     terms, now = current_terms(), timezone.now()
     if terms.is_lapsed:
         raise QuotaExceeded(_("Your organization's plan has ended. An owner can renew it under Billing."))
+    call_id = uuid4()
     reservation = Reservation(
-        group_id=part_of.group_id if part_of else uuid4(),
+        id=call_id,
+        group_id=part_of.group_id if part_of else call_id,
         member_id=member.id if member else None,
         course_id=course_id,
         purpose=purpose,
@@ -75,40 +84,62 @@ def reserve(
     )
     schedule(expire, reservation.expires_at)
     try:
-        hold(reservation, terms, member)
-    except QuotaExceeded:
-        if not expire():
-            raise
-        hold(reservation, terms, member)
+        try:
+            hold(reservation, terms, member)
+        except QuotaExceeded:
+            if not expire():
+                raise
+            hold(reservation, terms, member)
+    except BudgetSpent:
+        alerts.warn_of_spent_budget(terms)
+        raise
     return reservation
 
 
 def hold(reservation: Reservation, terms: Terms, member: Member | None) -> None:
     """Add first and check after: a refusal rolls the addition back."""
-    caps = allowances.caps_for(reservation.course_id) if reservation.is_question else {}
+    caps = allowances.caps_for(reservation.course_id)
     reservation.from_pack = False
     with transaction.atomic():
         reservation.save(force_insert=True)
         totals = counters.count(reservation, questions=int(reservation.is_question), cost=reservation.worst_case)
         month = totals[ORGANIZATION]
+        taken = {scope: counter.questions for scope, counter in totals.items()}
+        own_limits = allowances.own_allowances(terms, caps, taken, member, reservation.course_id)
         if reservation.is_question:
             if terms.questions is not None and month.questions - month.from_packs > terms.questions:
                 take_from_pack(reservation, terms, month)
-            taken = {scope: counter.questions for scope, counter in totals.items()}
-            for own in allowances.own_allowances(terms, caps, taken, member, reservation.course_id):
+            for own in own_limits:
                 if own.is_overdrawn:
                     raise QuotaExceeded(own.refusal, own.renews_at)
-        if not reservation.worst_case:
-            return
-        if month.cost > terms.budget and month.cost > allowances.budget(terms, month, counters.count_packs(0)):
-            reason = _("Your organization has reached its spending limit. An owner can arrange for more.")
-            renews_at = allowances.renewal(terms)
-            raise QuotaExceeded(allowances.with_renewal(reason, renews_at), renews_at)
-        if counters.count_spend(reservation, reservation.worst_case) > settings.TUTOR_DAILY_BUDGET:
-            reason = _("This service has reached its spending limit for today.")
-            today = reservation.created_at.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
-            tomorrow = today + timedelta(days=1)
-            raise QuotaExceeded(allowances.with_renewal(reason, tomorrow), tomorrow)
+        if reservation.worst_case:
+            check_learner_budget(reservation, terms, own_limits, totals[counters.member_scope(reservation.member_id)])
+            check_budgets(reservation, terms, month)
+    reservation.is_near_limit = alerts.is_near_limit(terms, month)
+
+
+def check_learner_budget(reservation: Reservation, terms: Terms, own_limits: list[Allowance], today: Counter) -> None:
+    """Looks at the cost before this call, and lets a question that has begun finish."""
+    if reservation.group_id != reservation.id:
+        return
+    spent = today.cost - reservation.worst_case
+    for own in own_limits:
+        if own.scope == "learner" and spent > allowances.daily_budget(terms, own.limit or 0):
+            reason = _("You have used your share of the tutor for today.")
+            raise QuotaExceeded(allowances.with_renewal(reason, own.renews_at), own.renews_at)
+
+
+def check_budgets(reservation: Reservation, terms: Terms, month: Counter) -> None:
+    if month.cost > terms.budget and month.cost > allowances.budget(terms, month, counters.count_packs(0)):
+        reason = _("Your organization has reached its spending limit. An owner can arrange for more.")
+        renews_at = allowances.renewal(terms)
+        raise BudgetSpent(allowances.with_renewal(reason, renews_at), renews_at)
+    if counters.count_spend(reservation, reservation.worst_case) > settings.TUTOR_DAILY_BUDGET:
+        logger.error("A model call was refused: all organizations together have reached TUTOR_DAILY_BUDGET")
+        reason = _("This service has reached its spending limit for today.")
+        today = reservation.created_at.astimezone(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+        tomorrow = today + timedelta(days=1)
+        raise QuotaExceeded(allowances.with_renewal(reason, tomorrow), tomorrow)
 
 
 def take_from_pack(reservation: Reservation, terms: Terms, month: Counter) -> None:
@@ -160,6 +191,8 @@ def end(reservation: Reservation, outcome: Outcome, usage: Usage | None) -> None
             counters.add(DailyUsage, [day], questions=questions, cost=entry.cost, cache_savings=entry.cache_savings)
         if unspent:
             counters.count_spend(reservation, -unspent)
+    if reservation.is_near_limit:
+        schedule(alerts.warn_owners, timezone.now())
 
 
 def entry_for(reservation: Reservation, outcome: Outcome, usage: Usage | None) -> Entry:

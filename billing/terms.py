@@ -20,6 +20,7 @@ GRACE = timedelta(days=7)
 LONGEST_MONTH = timedelta(days=32)
 CALENDAR = datetime(2000, 1, 1, tzinfo=UTC)
 NEVER_STARTED = ("", "incomplete", "incomplete_expired")
+ENDED = ("canceled", "incomplete_expired")
 
 
 class Standing(TextChoices):
@@ -82,7 +83,14 @@ class Terms:
 
 
 def account_of(organization: Organization) -> Account:
-    return Account.objects.select_related("plan", "granted_plan").get_or_create(organization=organization)[0]
+    account = Account.objects.select_related("plan", "granted_plan").get_or_create(organization=organization)[0]
+    account.organization = organization
+    return account
+
+
+def has_subscription(account: Account) -> bool:
+    """Whether it has one that the Customer Portal can still change or pay for."""
+    return account.status not in (*NEVER_STARTED, *ENDED)
 
 
 def current_terms() -> Terms:
@@ -115,7 +123,7 @@ def granted(account: Account, now: datetime) -> Terms | None:
 
 
 def subscribed(account: Account, now: datetime) -> Terms | None:
-    if not settings.BILLING_ON:
+    if not settings.BILLING_ON or account.is_disputed:
         return None
     plan, ends_at = account.plan, account.cancel_at
     if account.status == "active":

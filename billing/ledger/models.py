@@ -32,6 +32,8 @@ class Reservation(Call):
     month_start = models.DateTimeField()
     day_start = models.DateTimeField()
     expires_at = models.DateTimeField(db_index=True)
+    # Whether the owners may be due a warning when it ends.
+    is_near_limit = False
 
 
 class Outcome(models.TextChoices):

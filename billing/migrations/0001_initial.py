@@ -232,10 +232,21 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("stripe_customer", models.CharField(blank=True, max_length=255, null=True, unique=True)),
+                ("signed_up_by", models.CharField(blank=True, db_index=True, max_length=254)),
                 ("trial_ends_at", models.DateTimeField(blank=True, null=True)),
                 (
                     "granted_until",
                     models.DateField(blank=True, help_text="The last day of the granted plan, in UTC.", null=True),
+                ),
+                (
+                    "granted_revenue",
+                    models.DecimalField(
+                        decimal_places=2,
+                        default=Decimal("0"),
+                        help_text="What you invoice for a month of it, for the margin.",
+                        max_digits=12,
+                        validators=[django.core.validators.MinValueValidator(0)],
+                    ),
                 ),
                 ("monthly_questions", models.PositiveIntegerField(blank=True, null=True)),
                 ("learners", models.PositiveIntegerField(blank=True, null=True)),
@@ -265,17 +276,15 @@ class Migration(migrations.Migration):
                 ("period_end", models.DateTimeField(blank=True, null=True)),
                 ("cancel_at", models.DateTimeField(blank=True, null=True)),
                 ("past_due_since", models.DateTimeField(blank=True, null=True)),
+                (
+                    "is_disputed",
+                    models.BooleanField(default=False, help_text="Its latest subscription payment was charged back."),
+                ),
                 ("pack_questions", models.PositiveIntegerField(default=0)),
                 (
                     "pack_budget",
                     models.DecimalField(
                         db_default=Decimal("0"), decimal_places=14, default=Decimal("0"), max_digits=24
-                    ),
-                ),
-                (
-                    "needs_review",
-                    models.TextField(
-                        blank=True, help_text="Refunds, disputes and surprises. Clear it when dealt with."
                     ),
                 ),
                 ("synced_at", models.DateTimeField(blank=True, null=True)),
@@ -301,35 +310,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-        ),
-        migrations.CreateModel(
-            name="Price",
-            fields=[
-                ("id", models.CharField(max_length=255, primary_key=True, serialize=False)),
-                (
-                    "interval",
-                    models.CharField(choices=[("month", "Month"), ("year", "Year"), ("once", "Once")], max_length=5),
-                ),
-                (
-                    "amount",
-                    models.DecimalField(
-                        decimal_places=2, max_digits=12, validators=[django.core.validators.MinValueValidator(0)]
-                    ),
-                ),
-                ("is_current", models.BooleanField(default=True)),
-                (
-                    "pack",
-                    models.ForeignKey(
-                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="prices", to="billing.pack"
-                    ),
-                ),
-                (
-                    "plan",
-                    models.ForeignKey(
-                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="prices", to="billing.plan"
-                    ),
-                ),
-            ],
+            options={
+                "verbose_name": "organization",
+            },
         ),
         migrations.CreateModel(
             name="Purchase",
@@ -363,6 +346,25 @@ class Migration(migrations.Migration):
                     "account",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="purchases", to="billing.account"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Review",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=400)),
+                ("text", models.TextField()),
+                ("is_dealt_with", models.BooleanField(default=False, verbose_name="dealt with")),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "account",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="reviews",
+                        to="billing.account",
+                        verbose_name="organization",
                     ),
                 ),
             ],
@@ -402,7 +404,10 @@ class Migration(migrations.Migration):
                 (
                     "account",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="days", to="billing.account"
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="days",
+                        to="billing.account",
+                        verbose_name="organization",
                     ),
                 ),
             ],
@@ -441,5 +446,9 @@ class Migration(migrations.Migration):
                 name="grant_has_plan_and_date",
                 violation_error_message="A grant needs both a plan and a last day.",
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="review",
+            constraint=models.UniqueConstraint(fields=("account", "key"), name="review_once"),
         ),
     ]

@@ -146,6 +146,7 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # Keeps no file.
 CELERY_BEAT_SCHEDULE = {
+    "billing": {"task": "billing.tasks.reconcile", "schedule": 600, "options": {"expires": 600}},
     "chores": {"task": "tenants.tasks.run_due_chores", "schedule": 10, "options": {"expires": 60}},
 }
 

@@ -1,0 +1,68 @@
+"""Warnings to owners that a limit or the end of a trial is near."""
+
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from billing.allowances import with_renewal
+from billing.ledger.models import Counter
+from billing.models import Account
+from billing.notices import day_of, notify
+from billing.terms import Standing, Terms, current_terms, terms_of
+from billing.usage import this_month
+
+NEARLY = 80
+TRIAL_WARNING = timedelta(days=3)
+
+
+def is_near_limit(terms: Terms, month: Counter) -> bool:
+    """A cheap test that errs towards yes: it leaves packs out, and counts calls under way."""
+    share = Decimal(NEARLY) / 100
+    return month.cost >= terms.budget * share or (
+        terms.questions is not None and month.questions >= terms.questions * share
+    )
+
+
+def warn_owners() -> None:
+    terms = current_terms()
+    usage = this_month(terms)
+    questions, cost = usage.questions, usage.cost
+    # With the limit in the key, a pack or an upgrade earns new warnings.
+    key = f"{terms.month.start.timestamp()} {questions.limit}"
+    if questions.has_reached(NEARLY):
+        percent = 100 if questions.has_reached(100) else NEARLY
+        subject = _("%(percent)d%% of your questions are used") % {"percent": percent}
+        text = _("Your organization has used %(used)d of its %(limit)d questions. The tutor stops at that limit.")
+        text = with_renewal(text % {"used": questions.used, "limit": questions.limit}, usage.renews_at)
+        notify(terms.account, f"questions {percent} {key}", subject, f"{text} {how_to_get_more()}")
+    if cost.has_reached(NEARLY):
+        subject = _("%(percent)d%% of your spending limit is used") % {"percent": NEARLY}
+        text = _("Answers, quizzes and cancelled questions all count towards it. The tutor stops at that limit.")
+        notify(terms.account, f"cost {NEARLY} {key}", subject, f"{text} {how_to_get_more()}")
+
+
+def warn_of_spent_budget(terms: Terms) -> None:
+    """A call is refused while its worst case does not fit, so the cost itself never quite reaches the limit."""
+    usage = this_month(terms)
+    if usage.cost.has_reached(NEARLY) or not usage.cost.reserved:
+        text = with_renewal(_("The tutor has stopped answering your organization's questions."), usage.renews_at)
+        key = f"cost 100 {terms.month.start.timestamp()} {usage.questions.limit} {terms.budget}"
+        notify(terms.account, key, _("Your spending limit is reached"), f"{text} {how_to_get_more()}")
+
+
+def how_to_get_more() -> str:
+    if settings.BILLING_ON:
+        return _("You can buy a pack of questions or change your plan under Billing.")
+    return _("The operator of this service can raise the limit.")
+
+
+def warn_of_ending_trials(now: datetime) -> None:
+    ending = Account.objects.filter(trial_ends_at__range=(now, now + TRIAL_WARNING))
+    for account in ending.select_related("organization", "plan", "granted_plan"):
+        terms = terms_of(account, now)
+        if terms.standing == Standing.TRIAL and terms.ends_at:
+            text = _("Your trial ends on %s. Choose a plan to keep asking questions. Your data stays either way.")
+            key = f"trial {terms.ends_at.timestamp()}"
+            notify(account, key, _("Your trial ends soon"), text % day_of(account, terms.ends_at))

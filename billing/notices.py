@@ -1,0 +1,51 @@
+"""Telling owners and operators. Each fact has a key, and is told once however often it is noticed."""
+
+import logging
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import formats, timezone
+
+from accounts.mail import send_mail
+from accounts.models import Member, Role
+from billing.models import Account, Notice, Review
+from tenants.chores import schedule
+from tenants.context import current_organization, enter
+
+logger = logging.getLogger(__name__)
+
+
+@transaction.atomic
+def notify(account: Account, key: str, subject: str, text: str) -> None:
+    """Mail the owners later, so that a slow or broken mail server holds up no question and no webhook."""
+    if Notice.objects.get_or_create(account=account, key=key, defaults={"subject": subject, "text": text})[1]:
+        with enter(account.organization):
+            schedule(send_notices, timezone.now())
+
+
+def send_notices() -> None:
+    organization = current_organization()
+    owners = Member.objects.filter(role=Role.OWNER, is_active=True).exclude(email=None)
+    link = f"{organization.url}/{'billing' if settings.BILLING_ON else 'usage'}"
+    unsent = Notice.objects.filter(account_id=organization.id, sent_at=None).order_by("id")
+    while True:
+        with transaction.atomic():
+            notice = unsent.select_for_update(skip_locked=True).first()
+            if not notice:
+                return
+            for owner in owners:
+                send_mail(owner.email, notice.subject, f"{notice.text}\n\n{link}")
+            notice.sent_at = timezone.now()
+            notice.save(update_fields=["sent_at"])
+
+
+def flag(account: Account, key: str, text: str) -> None:
+    """Put it on the operators' list of things to review."""
+    if Review.objects.get_or_create(account=account, key=key, defaults={"text": text})[1]:
+        logger.warning("Billing needs review: %s", key, extra={"organization": account.organization.schema_name})
+
+
+def day_of(account: Account, moment: datetime) -> str:
+    return formats.date_format(moment.astimezone(ZoneInfo(account.organization.time_zone)), "j F Y")
