@@ -64,6 +64,7 @@ TENANT_APPS = [
     "django.contrib.sessions",
     "billing.ledger",
     "retrieval",
+    "retrieval.index",
     "tutor.courses",
 ]
 INSTALLED_APPS = list(dict.fromkeys(SHARED_APPS + TENANT_APPS))
@@ -149,6 +150,18 @@ CELERY_BEAT_SCHEDULE = {
     "billing": {"task": "billing.tasks.reconcile", "schedule": 600, "options": {"expires": 600}},
     "chores": {"task": "tenants.tasks.run_due_chores", "schedule": 10, "options": {"expires": 60}},
 }
+
+# Search
+
+SEARCH_EMBEDDER = env.str("TUTOR_EMBEDDER", default="sentence-transformers/all-MiniLM-L6-v2")
+SEARCH_RERANKER = env.str("TUTOR_RERANKER", default="cross-encoder/ms-marco-MiniLM-L6-v2")
+SEARCH_MULTILINGUAL_EMBEDDER = env.str(
+    "TUTOR_MULTILINGUAL_EMBEDDER", default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+)
+SEARCH_MULTILINGUAL_RERANKER = env.str(
+    "TUTOR_MULTILINGUAL_RERANKER", default="cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+)
+SEARCH_DEVICE = env.str("TUTOR_DEVICE", default="auto")
 
 # People
 

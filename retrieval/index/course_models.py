@@ -1,0 +1,48 @@
+"""The models of a collection, for callers that bring texts of their own."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from retrieval.audience import Audience
+from retrieval.index.generations import embedder_name, generation_in, recipe, reranker_name
+from retrieval.index.inference import loading
+from retrieval.index.models import Generation
+from retrieval.index.results import SearchFailed
+from retrieval.index.terms import stop_words
+
+
+def prepare_models() -> None:
+    """Download and export the models for English. The multilingual ones follow when a course first needs them."""
+    if loading.device() == "cpu":
+        loading.exported("embedder", embedder_name(multilingual=False))
+        loading.exported("reranker", reranker_name(multilingual=False))
+
+
+def warm_up() -> None:
+    """Load them in this process, so that the first question does not wait."""
+    loading.embedder(embedder_name(multilingual=False)).embed(["ready"])
+    loading.reranker(reranker_name(multilingual=False)).score("ready", ["ready"])
+    stop_words("en")
+
+
+def relevance(audience: Audience, query: str, texts: Sequence[str]) -> list[float]:
+    """The cross-encoder's logit for each text: above 0 it likely answers the query, near -10 it is unrelated."""
+    try:
+        return loading.reranker(reranker_name(serving(audience).multilingual)).score(query, texts).tolist()
+    except loading.ModelUnavailable as error:
+        raise SearchFailed(str(error)) from error
+
+
+def embed(audience: Audience, texts: Sequence[str]) -> tuple[np.ndarray, str]:
+    """A row of length 1 for each text, and the model's name. Never compare vectors whose model names differ."""
+    name = serving(audience).embedder
+    try:
+        return (loading.embedder(name).embed(texts, as_query=True) if texts else np.empty((0, 0))), name
+    except loading.ModelUnavailable as error:
+        raise SearchFailed(str(error)) from error
+
+
+def serving(audience: Audience) -> Generation:
+    audience.require_entered()
+    return generation_in(audience.collection_id, Generation.Role.SERVING) or Generation(**recipe(multilingual=False))
