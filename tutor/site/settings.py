@@ -66,6 +66,7 @@ TENANT_APPS = [
     "retrieval",
     "retrieval.index",
     "tutor.courses",
+    "tutor.llm",
 ]
 INSTALLED_APPS = list(dict.fromkeys(SHARED_APPS + TENANT_APPS))
 
@@ -211,6 +212,19 @@ TUTOR_LEARNERS = env.int("TUTOR_LEARNERS", default=None)
 TUTOR_STORED_PAGES = env.int("TUTOR_STORED_PAGES", default=None)
 TUTOR_MONTHLY_BUDGET = Decimal(env.str("TUTOR_MONTHLY_BUDGET", default="500"))
 TUTOR_DAILY_BUDGET = Decimal(env.str("TUTOR_DAILY_BUDGET", default="1000"))
+
+# Language models
+
+TUTOR_ANTHROPIC_API_KEY = env.str("TUTOR_ANTHROPIC_API_KEY", default="")
+TUTOR_ANTHROPIC_BASE_URL = env.str("TUTOR_ANTHROPIC_BASE_URL", default="") or "https://api.anthropic.com"
+TUTOR_MODEL = env.str("TUTOR_MODEL", default="") or "claude-sonnet-5-5"
+TUTOR_SMALL_MODEL = env.str("TUTOR_SMALL_MODEL", default="") or "claude-haiku-5-5"
+TUTOR_ANSWER_TIMEOUT = env.float("TUTOR_ANSWER_TIMEOUT", default=60)
+TUTOR_LOCAL_BASE_URL = env.str("TUTOR_LOCAL_BASE_URL", default="")
+# Never empty, or the SDK would look for a key of its own.
+TUTOR_LOCAL_API_KEY = env.str("TUTOR_LOCAL_API_KEY", default="") or "none"
+TUTOR_LOCAL_MODEL = env.str("TUTOR_LOCAL_MODEL", default="") or "local"
+TUTOR_LOCAL_CONTEXT = env.int("TUTOR_LOCAL_CONTEXT", default=0)
 
 # Pages
 

@@ -1,0 +1,173 @@
+"""One streamed exchange with a server that speaks the Messages API."""
+
+import asyncio
+import json
+import logging
+import ssl
+import time
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import anthropic
+import httpx2
+
+from billing.prices import Usage
+from tutor.llm.messages import Block, Listener, ModelDeclined, ModelFailure, ModelTimeout, Reply, Request
+from tutor.llm.prompts import tokens_in
+from tutor.llm.routes import Route
+
+logger = logging.getLogger(__name__)
+
+CONNECT_SECONDS = 5
+# Thinking is billed but not shown, so a stream that is cut off while it thinks has to be estimated by the clock.
+THINKING_TOKENS_PER_SECOND = 100
+
+
+@cache
+def certificates() -> ssl.SSLContext:
+    return httpx2.create_ssl_context()
+
+
+def client_for(route: Route) -> anthropic.AsyncAnthropic:
+    """A client for each call: it belongs to no event loop, and llama.cpp fails on a connection that is used again."""
+    return anthropic.AsyncAnthropic(
+        api_key=route.key,
+        base_url=route.url,
+        max_retries=0,  # The SDK would wait as long as retry-after says.
+        timeout=anthropic.Timeout(None, connect=CONNECT_SECONDS),
+        open_telemetry=False,
+        http_client=anthropic.DefaultAsyncHttpxClient(verify=certificates()),
+    )
+
+
+def output_limit(route: Route, max_tokens: int) -> int:
+    return min(max_tokens + route.model.thinking_tokens, route.model.max_output_tokens)
+
+
+def parameters(route: Route, request: Request) -> dict[str, Any]:
+    model = route.model
+    output = {"effort": model.effort, "format": request.schema and {"type": "json_schema", "schema": request.schema}}
+    wanted = {
+        "model": route.name,
+        "max_tokens": output_limit(route, request.max_tokens),
+        "system": request.system and [{"type": "text", "text": request.system}],
+        "messages": request.messages,
+        "tools": request.tools,
+        "tool_choice": request.tools and not request.may_use_tools and {"type": "none"},
+        "thinking": model.thinking and {"type": model.thinking},
+        "output_config": {name: value for name, value in output.items() if value},
+        "inference_geo": route.region,
+    }
+    return {name: value for name, value in wanted.items() if value}
+
+
+class Exchange:
+    def __init__(self, route: Route, request: Request, listener: Listener) -> None:
+        self.route, self.request, self.listener = route, request, listener
+        self.reply = Reply()
+        self.reported: Usage | None = None
+        self.rejected = False
+        self.citations: list[Block] = []
+        self.arguments = ""
+        self.started = self.silent_until = time.monotonic()
+
+    @property
+    def usage(self) -> Usage:
+        """What the server reported or, if the stream ended before it did, an estimate."""
+        if self.rejected:
+            return self.reported or Usage()
+        if self.reported and self.reply.stop_reason:
+            return self.reported
+        known = self.reported or Usage(input_tokens=self.request.prompt_tokens)
+        thought = int((self.silent_until - self.started) * THINKING_TOKENS_PER_SECOND)
+        output = tokens_in(self.reply.text) + min(thought, self.route.model.thinking_tokens)
+        return replace(known, output_tokens=max(known.output_tokens, output), is_estimate=True)
+
+    async def run(self, seconds: float, patience: float) -> Reply:
+        """The whole reply must come within `seconds`, and its first content within `patience`."""
+        deadline = asyncio.get_running_loop().time() + seconds
+        try:
+            async with (
+                asyncio.timeout(min(patience, seconds)) as limit,
+                client_for(self.route) as client,
+                await client.messages.create(**parameters(self.route, self.request), stream=True) as events,
+            ):
+                async for event in events:
+                    if event.type == "content_block_delta" and limit.when() != deadline:
+                        limit.reschedule(deadline)
+                    self.take(event)
+            if not self.reply.stop_reason:
+                raise self.failed(ModelFailure(), "the stream ended early")
+        except TimeoutError:
+            raise self.failed(ModelTimeout(), "timed out") from None
+        except anthropic.APIStatusError as error:
+            self.rejected = not self.reported
+            # A fault in one request says nothing of the provider's health.
+            raise self.failed(ModelFailure(), f"HTTP {error.status_code}", trips=error.status_code != 400) from None
+        except (anthropic.AnthropicError, httpx2.HTTPError, json.JSONDecodeError) as error:
+            self.rejected = not self.reported
+            raise self.failed(ModelFailure(), type(error).__name__) from None
+        finally:
+            if not self.reply.text:
+                self.silent_until = time.monotonic()
+        self.route.breaker.record(worked=True)
+        if self.reply.stop_reason == "refusal":
+            raise ModelDeclined
+        return self.reply
+
+    def failed(self, failure: ModelFailure, cause: str, *, trips: bool = True) -> ModelFailure:
+        logger.warning("A call to %s failed: %s", self.route.name, cause)
+        if trips:
+            self.route.breaker.record(worked=False)
+        return failure
+
+    def take(self, event: Any) -> None:
+        match event.type:
+            case "content_block_delta":
+                self.extend(self.reply.blocks[-1], event.delta)
+            case "content_block_start":
+                block = event.content_block.to_dict(exclude_none=True)
+                self.citations, self.arguments = block.pop("citations", []), ""
+                self.reply.blocks.append(block)
+            case "content_block_stop":
+                if self.arguments:
+                    self.reply.blocks[-1]["input"] = json.loads(self.arguments)
+                if self.citations:
+                    self.listener.cited(self.citations)
+            case "message_start":
+                self.reported = usage_of(event.message.usage)
+            case "message_delta":
+                self.reply.stop_reason = event.delta.stop_reason
+                # Counts here are totals. Some local servers report their input only now.
+                final = {name: count for name, count in vars(usage_of(event.usage)).items() if count}
+                if self.reported and self.reported.cache_write_1h_tokens:
+                    final.pop("cache_write_5m_tokens", None)
+                self.reported = replace(self.reported or Usage(), **final)
+
+    def extend(self, block: Block, delta: Any) -> None:
+        match delta.type:
+            case "text_delta":
+                if not block["text"] and self.silent_until == self.started:
+                    self.silent_until = time.monotonic()
+                block["text"] += delta.text
+                self.listener.text(delta.text)
+            case "citations_delta":
+                self.citations.append(delta.citation.to_dict())
+            case "input_json_delta":
+                self.arguments += delta.partial_json
+            case "thinking_delta":
+                block["thinking"] += delta.thinking
+            case "signature_delta":
+                block["signature"] = delta.signature
+
+
+def usage_of(reported: Any) -> Usage:
+    for_an_hour = getattr(getattr(reported, "cache_creation", None), "ephemeral_1h_input_tokens", 0)
+    return Usage(
+        input_tokens=reported.input_tokens or 0,
+        output_tokens=reported.output_tokens or 0,
+        cache_read_tokens=reported.cache_read_input_tokens or 0,
+        cache_write_5m_tokens=(reported.cache_creation_input_tokens or 0) - for_an_hour,
+        cache_write_1h_tokens=for_an_hour,
+    )
