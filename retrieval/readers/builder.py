@@ -63,6 +63,11 @@ class Builder:
         if warning not in self.warnings:
             self.warnings.append(warning)
 
+    def warn_of_empty_pages(self, *, but: Iterable[int] = ()) -> None:
+        accounted_for = {block.page for block in self.blocks}.union(but)
+        if empty := [page for page in range(1, (self.page_count or 0) + 1) if page not in accounted_for]:
+            self.warn(f"These pages gave no text: {page_list(empty)}.")
+
     def finish(self) -> Extraction:
         if not self.blocks:
             cause = "All of its text is hidden" if HIDDEN_TEXT in self.warnings else "No text was found in this file"

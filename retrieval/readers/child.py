@@ -50,7 +50,12 @@ class Parent:
 
     def program(self, name: str) -> Path:
         self.send({"program": name})
-        return Path(self.requests.get()["path"])
+        if path := self.requests.get()["path"]:
+            return Path(path)
+        raise UnreadableDocument(
+            f"Reading it needs the program {name}, which the server could not download. "
+            "Retry later, or ask the operator to check the server's connection."
+        )
 
 
 def answer(request: Message, parent: Parent) -> Message:

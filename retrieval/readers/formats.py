@@ -78,6 +78,11 @@ def is_archive(name: str) -> bool:
     return suffix_of(name) in ARCHIVE_SUFFIXES
 
 
+def is_page_asset(name: str) -> bool:
+    suffix = suffix_of(name)
+    return suffix in (".css", ".js", ".svg") or (suffix in FORMATS and FORMATS[suffix].container == "image")
+
+
 def check_upload(name: str, size: int) -> None:
     """Raise UnreadableDocument for a file that is of an unsupported type, empty or too big."""
     suffix = suffix_of(name)

@@ -130,7 +130,8 @@ def _converse(child: Child, request: Message, seconds: float, progress: Callable
             if "reusable" in message:
                 return message
             if "program" in message:
-                child.send({"path": str(tools.fetch(message["program"], partial(progress, fraction)))})
+                program = tools.fetch(message["program"], partial(progress, fraction))
+                child.send({"path": program and str(program)})
             fraction = message.get("progress", fraction)
             heard = time.monotonic()
         now = time.monotonic()

@@ -24,8 +24,6 @@ class Deck:
 
     def finish(self) -> None:
         self.out.page_count = self.count
-        accounted_for = {block.page for block in self.out.blocks}.union(self.hidden)
         if self.hidden:
             self.out.warn(f"Hidden slides were left out: {page_list(self.hidden)}.")
-        if empty := [slide for slide in range(1, self.count + 1) if slide not in accounted_for]:
-            self.out.warn(f"These slides gave no text: {page_list(empty)}.")
+        self.out.warn_of_empty_pages(but=self.hidden)

@@ -1,12 +1,14 @@
 """The outside programs that readers use, downloaded when a file first needs them."""
 
+import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from pathlib import Path
 
 from retrieval import programs
-from retrieval.extraction import UnreadableDocument
+
+logger = logging.getLogger(__name__)
 
 SPECS = {"pandoc": ["pandoc>=3.6,<4"], "tesseract": ["tesseract>=5,<6"]}
 
@@ -15,7 +17,7 @@ def install(name: str) -> Path:
     return programs.install(name, SPECS[name]) / "bin" / name
 
 
-def fetch(name: str, heartbeat: Callable[[], None]) -> Path:
+def fetch(name: str, heartbeat: Callable[[], None]) -> Path | None:
     """Install on another thread, so that a job stays alive and can be cancelled during the download."""
     installed: Future[Path] = Future()
 
@@ -28,9 +30,8 @@ def fetch(name: str, heartbeat: Callable[[], None]) -> Path:
     threading.Thread(target=download, daemon=True).start()
     while not wait([installed], timeout=1).done:
         heartbeat()
-    if error := installed.exception():
-        raise UnreadableDocument(
-            f"This file needs the program {name}, which the server could not download. "
-            "Retry later, or ask the operator to check the server's connection."
-        ) from error
-    return installed.result()
+    try:
+        return installed.result()
+    except programs.ProgramUnavailable as error:
+        logger.error("%s", error)
+        return None

@@ -1,0 +1,52 @@
+"""Joining printed lines. Whether "self-" and "study" make one word is decided by the rest of the document."""
+
+import re
+from collections.abc import Iterable
+
+from retrieval.readers.characters import CJK
+
+BREAK = "\ufffe"  # A hyphen at the end of a line, undecided. pdfium marks them in the same way.
+BROKEN_WORD = re.compile(rf"(?<!\w)(\w*){BREAK}(?=(\w*))")
+CJK_SPACE = re.compile(f"(?<=[{CJK}]) (?=[{CJK}])")
+ADDRESS_SO_FAR = re.compile(r"(?:://|www\.)\S*[-/_=\ufffe]$")
+ALWAYS_HYPHENATED = {"self", "well", "half", "non"}
+
+
+def join_lines(lines: Iterable[str]) -> str:
+    parts = []
+    for line in lines:
+        last = line.rpartition(" ")[2]
+        if last.endswith(("-", BREAK)) and ADDRESS_SO_FAR.search(last):
+            parts.append(f"{line[:-1]}-")
+        elif last.endswith(("-", "\u2010", "\xad", BREAK)) and last[-2:-1].isalnum():
+            parts.append(line[:-1] + BREAK)
+        else:
+            parts.append(f"{line} ")
+    text = "".join(parts).rstrip()
+    return text if text.isascii() else CJK_SPACE.sub("", text)
+
+
+class Hyphens:
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.words: set[str] = set()
+        for text in texts:
+            self.words.update(word.strip(".,;:!?()\"“”'") for word in text.lower().split())
+
+    def resolve(self, text: str) -> str:
+        return BROKEN_WORD.sub(self._mend, text) if BREAK in text else text
+
+    def _mend(self, match: re.Match[str]) -> str:
+        head, tail = match[1].lower(), match[2].lower()
+        if not head.isalpha() or not tail.isalpha():
+            return f"{match[1]}-"
+        if head + tail in self.words:
+            return match[1]
+        if tail in ("and", "or", "und", "oder"):
+            return f"{match[1]}- "
+        is_compound = (
+            f"{head}-{tail}" in self.words
+            or head in ALWAYS_HYPHENATED
+            or (match[2][0].isupper() and not match[1].isupper())
+            or (min(len(head), len(tail)) > 2 and {head, tail} <= self.words)
+        )
+        return f"{match[1]}-" if is_compound else match[1]

@@ -1,0 +1,101 @@
+"""One page, first as lines and tables, then as blocks in reading order."""
+
+import unicodedata
+from contextlib import closing
+from dataclasses import dataclass, field
+
+import pypdfium2 as pdfium
+
+from retrieval.readers.pdf.drawing import Drawing, drawing_of
+from retrieval.readers.pdf.geometry import Box, upright_box
+from retrieval.readers.pdf.lines import Line, lines_of
+from retrieval.readers.pdf.paragraphs import Body, Paragraph, paragraphs_of
+from retrieval.readers.pdf.tables import Table, take_tables
+from retrieval.readers.pdf.words import Text, Word, straightened, visible
+
+MOST_BLOCKS_TO_ORDER = 150
+
+
+@dataclass(slots=True)
+class Page:
+    number: int
+    label: str
+    sheet: Box
+    parts: list[Table | list[Line]]
+    needs_recognition: bool
+    has_hidden_text: bool
+    blocks: list[Paragraph | Table] = field(default_factory=list)
+    repeats_previous: bool = False
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line for part in self.parts if isinstance(part, list) for line in part]
+
+    def lay_out(self, body: Body) -> None:
+        blocks: list[Paragraph | Table] = []
+        for part in self.parts:
+            blocks += [part] if isinstance(part, Table) else paragraphs_of(part, body)
+        self.blocks = in_reading_order(blocks)
+
+
+def read_page(document: pdfium.PdfDocument, index: int) -> Page:
+    with closing(document[index]) as page:
+        text = Text(page.get_textpage())
+        drawing = drawing_of(page, text.turns)
+        sheet = upright_box(*page.get_bbox(), text.turns)
+        drawn = text.words()
+    words = visible(drawn, sheet, drawing)
+    hidden = sum(len(word.text) for word in drawn) - sum(len(word.text) for word in words)
+    is_garbled = looks_garbled(text.text)
+    parts = [
+        part if isinstance(part, Table) else lines_of(part)
+        for part in take_tables([] if is_garbled else straightened(words, text.turns), drawing)
+    ]
+    needs_recognition = is_garbled or looks_scanned(words, sheet, drawing)
+    result = Page(index + 1, document.get_page_label(index), sheet, parts, needs_recognition, hidden > 10)
+    mark_underlines(result.lines, drawing)
+    return result
+
+
+def looks_garbled(text: str) -> bool:
+    """A font that does not say which letters its shapes are gives control and private characters."""
+    sample = "".join(text[:600].split())
+    return len(sample) > 40 and sum(
+        unicodedata.category(c) in ("Cc", "Co") or c == "\ufffd" for c in sample
+    ) > 0.3 * len(sample)
+
+
+def looks_scanned(words: list[Word], sheet: Box, drawing: Drawing) -> bool:
+    """A scanner's stamp or a page number may be all the text. A slide's title over a photo is no scan."""
+    covered = sum(picture.width * picture.height for picture in drawing.pictures) / (sheet.width * sheet.height or 1)
+    if not words:
+        return covered > 0.05 or drawing.shapes > 50  # Letters may have been turned into outlines.
+    return len(words) < 25 and covered > 0.4 and sheet.height > sheet.width
+
+
+def mark_underlines(lines: list[Line], drawing: Drawing) -> None:
+    if len(drawing.across) < 200:
+        for line in lines:
+            line.underlined = any(
+                0 <= rule.bottom - line.y < 0.4 * line.size
+                and abs(rule.left - line.left) + abs(rule.right - line.right) < line.size
+                for rule in drawing.across
+            )
+
+
+def in_reading_order(blocks: list[Paragraph | Table]) -> list[Paragraph | Table]:
+    """Drawing order is nearly always right, and keeps columns apart. But a title or a text box may be drawn last."""
+    if len(blocks) > MOST_BLOCKS_TO_ORDER:
+        return blocks
+    ordered: list[tuple[Box, Paragraph | Table]] = []
+    for block in blocks:
+        box = block.box
+        place = len(ordered)
+        for position in reversed(range(len(ordered))):
+            other = ordered[position][0]
+            if min(box.right, other.right) > max(box.left, other.left):
+                if other.top < box.bottom:
+                    break
+                place = position
+        ordered.insert(place, (box, block))
+    return [block for _, block in ordered]
