@@ -1,17 +1,20 @@
 """A course id becomes a course only here. A stranger gets 404, and a member without the role 403."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
+from accounts import audit
 from accounts.models import Member
-from retrieval.audience import Audience
+from retrieval.audience import Audience, readable_documents
+from retrieval.models import Document, IngestJob
 from tenants.context import current_organization
-from tutor.courses.models import Course, CourseRole, Enrolment, Group
+from tutor.courses.models import Course, CourseRole, Enrolment, Group, Material
+from tutor.courses.preview import previewed_groups
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,9 @@ class Seat:
     member: Member
     course: Course
     role: CourseRole
+    # Set when the member looks at the course as a learner of these groups would, whatever their own place.
+    as_groups: frozenset[UUID] | None = None
+    is_preview: bool = False
 
     @property
     def is_staff(self) -> bool:
@@ -35,8 +41,17 @@ class Seat:
         organization_id, collection_id = current_organization().id, self.course.collection_id
         if self.is_staff:
             return Audience(organization_id, collection_id, staff=True)
+        if self.as_groups is not None:
+            return Audience(organization_id, collection_id, groups=self.as_groups)
         groups = Group.objects.filter(course=self.course, enrolments__member=self.member)
         return Audience(organization_id, collection_id, groups=frozenset(groups.values_list("id", flat=True)))
+
+    def as_learner(self, groups: frozenset[UUID] = frozenset()) -> "Seat":
+        return replace(self, role=CourseRole.LEARNER, as_groups=groups)
+
+    def require_instructor(self) -> None:
+        if not self.is_instructor:
+            raise PermissionDenied(_("Only the course's instructors can do this."))
 
 
 def every_learner(course: Course) -> Audience:
@@ -48,6 +63,13 @@ def courses_of(member: Member) -> QuerySet[Course]:
 
 
 def seat_in(member: Member, course_id: UUID) -> Seat:
+    """While staff preview the course in their browser, this is a learner's seat."""
+    seat = own_seat_in(member, course_id)
+    groups = previewed_groups(member, seat.course)
+    return replace(seat.as_learner(groups), is_preview=True) if seat.is_staff and groups is not None else seat
+
+
+def own_seat_in(member: Member, course_id: UUID) -> Seat:
     if member.is_admin:
         return Seat(member, get_object_or_404(Course, id=course_id), CourseRole.INSTRUCTOR)
     enrolment = get_object_or_404(Enrolment.objects.select_related("course"), member=member, course_id=course_id)
@@ -55,14 +77,67 @@ def seat_in(member: Member, course_id: UUID) -> Seat:
 
 
 def staff_seat_in(member: Member, course_id: UUID) -> Seat:
-    seat = seat_in(member, course_id)
+    seat = own_seat_in(member, course_id)
     if not seat.is_staff:
         raise PermissionDenied(_("Only the course's staff can do this."))
     return seat
 
 
 def instructor_seat_in(member: Member, course_id: UUID) -> Seat:
-    seat = seat_in(member, course_id)
-    if not seat.is_instructor:
-        raise PermissionDenied(_("Only the course's instructors can do this."))
+    seat = own_seat_in(member, course_id)
+    seat.require_instructor()
     return seat
+
+
+def asking_seat_in(member: Member, course_id: UUID, as_member: str | None) -> Seat:
+    """The seat whose audience a search or question over the API uses: every learner's, unless it names a member."""
+    own = own_seat_in(member, course_id)
+    if not as_member:
+        return own.as_learner()
+    if as_member.lower() in (str(member.id), (member.email or "").lower()):
+        return own
+    if not own.is_staff:
+        raise PermissionDenied(_("Only the course's staff can ask as someone else."))
+    try:
+        named = Q(id=UUID(as_member))
+    except ValueError:
+        named = Q(email__iexact=as_member)
+    other = own_seat_in(get_object_or_404(Member, named, is_active=True), course_id)
+    if (other.is_instructor, other.member.is_admin, other.member.is_owner) > (
+        own.is_instructor,
+        member.is_admin,
+        member.is_owner,
+    ):
+        raise PermissionDenied(_("You cannot ask as someone who has more rights than you."))
+    audit.record("course.asked_as_member", by=member, target=own.course, member=str(other.member.id))
+    return other
+
+
+def documents_of(seat: Seat) -> QuerySet[Document]:
+    """Staff also see archives, and uploads that are on their way or have failed."""
+    documents = readable_documents(seat.audience()).select_related("material")
+    return documents if seat.is_staff else documents.exclude(version=None)
+
+
+def document_in(seat: Seat, document_id: UUID) -> Document:
+    return get_object_or_404(documents_of(seat), id=document_id)
+
+
+def document_named(seat: Seat, doc_id: str) -> Document:
+    # PostgreSQL cannot compare with a NUL, and no stored name holds one.
+    return get_object_or_404(documents_of(seat), doc_id=doc_id.replace("\0", "\n"))
+
+
+def document_for(member: Member, document_id: UUID) -> tuple[Seat, Document]:
+    seat = seat_in(member, get_object_or_404(Material, document_id=document_id).course_id)
+    return seat, document_in(seat, document_id)
+
+
+def job_for(member: Member, job_id: UUID) -> tuple[Seat, IngestJob]:
+    jobs = IngestJob.objects.select_related("version__document__material")
+    job = get_object_or_404(jobs.defer("version__text", "version__blocks", "version__page_labels"), id=job_id)
+    return staff_seat_in(member, job.version.document.material.course_id), job
+
+
+def group_in(seat: Seat, group_id: UUID) -> Group:
+    return get_object_or_404(Group, course=seat.course, id=group_id)

@@ -1,18 +1,104 @@
+"""A course's life: made, changed, copied to the next term, archived and deleted."""
+
+from datetime import datetime, timedelta
+from uuid import UUID
+
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import F, Sum
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts import audit
 from accounts.models import Member
-from retrieval.models import Collection
-from tutor.courses.models import Course, CourseRole, Enrolment
+from billing.limits import check_pages, require_active
+from retrieval import documents, revisions, versions
+from retrieval.models import Collection, Document, DocumentVersion
+from retrieval.sharing import Access
+from retrieval.storage import stored_pages
+from tenants.problems import Conflict
+from tutor.courses.access import Seat
+from tutor.courses.models import Course, CourseRole, Enrolment, Group
+from tutor.courses.signals import course_copied
+
+
+class CourseArchived(Conflict):
+    code = "course_archived"
+
+
+def require_open(course: Course) -> None:
+    if course.archived_at:
+        raise CourseArchived(_("This course is archived. An instructor can restore it in its settings."))
 
 
 @transaction.atomic
-def create_course(title: str, *, by: Member) -> Course:
+def create_course(title: str, *, by: Member, description: str = "") -> Course:
     if not by.may_create_courses:
         raise PermissionDenied(_("Only instructors and admins can create a course."))
-    course = Course.objects.create(title=title, collection=Collection.objects.create())
+    require_active()
+    course = Course.objects.create(title=title, description=description, collection=Collection.objects.create())
     Enrolment.objects.create(course=course, member=by, role=CourseRole.INSTRUCTOR)
     audit.record("course.created", by=by, target=course)
     return course
+
+
+@transaction.atomic
+def update_course(
+    seat: Seat, *, title: str | None = None, description: str | None = None, archived: bool | None = None
+) -> Course:
+    seat.require_instructor()
+    course = seat.course
+    changed = {"title": title, "description": description}
+    fields = [name for name, value in changed.items() if value not in (None, getattr(course, name))]
+    for name in fields:
+        setattr(course, name, changed[name])
+    if fields:
+        require_active()
+        audit.record("course.changed", by=seat.member, target=course, fields=[*fields])
+    if archived is not None and archived != bool(course.archived_at):
+        course.archived_at = timezone.now() if archived else None
+        fields.append("archived_at")
+        audit.record("course.archived" if archived else "course.restored", by=seat.member, target=course)
+    course.save(update_fields=fields)
+    revisions.advance(course.collection_id)
+    return course
+
+
+@transaction.atomic
+def copy_course(seat: Seat, title: str, *, shift_days: int = 0) -> Course:
+    """Documents, groups and settings, with no people, and with nothing read or embedded again."""
+    seat.require_instructor()
+    course = create_course(title, by=seat.member, description=seat.course.description)
+    groups = {group.id: Group.objects.create(course=course, name=group.name).id for group in seat.course.groups.all()}
+
+    def shifted(moment: datetime | None) -> datetime | None:
+        # In local time, so that 09:00 stays 09:00 across a change of the clocks.
+        return moment and timezone.localtime(moment) + timedelta(days=shift_days)
+
+    copies: dict[UUID, Document] = {}
+    originals = versions.locked_documents().filter(collection_id=seat.course.collection_id).select_related("material")
+    for original in originals.order_by(F("archive").asc(nulls_first=True), "created_at"):
+        # A group that is gone keeps its id, which admits nobody. Dropping it would admit everybody.
+        access = Access(original.staff_only, [groups.get(g, g) for g in original.groups], shifted(original.release_at))
+        archive = copies.get(original.archive_id) if original.archive_id else None
+        if copy := documents.copy(original, course.collection, access, archive):
+            copies[original.id] = copy
+            material = original.material
+            material.document, material.course, material.due_at = copy, course, shifted(material.due_at)
+            material.save(force_insert=True)
+    added = DocumentVersion.objects.filter(document__collection=course.collection).aggregate(n=Sum("pages"))["n"] or 0
+    check_pages(lambda: stored_pages() - added, added)
+    course_copied.send(Course, original=seat.course, copy=course, documents=copies)
+    audit.record("course.copied", by=seat.member, target=course, original=str(seat.course.id))
+    return course
+
+
+@transaction.atomic
+def delete_course(seat: Seat) -> None:
+    """With its documents, files, enrolments and conversations."""
+    seat.require_instructor()
+    course, collection = seat.course, seat.course.collection
+    audit.record("course.deleted", by=seat.member, target=course)
+    documents.remove_all(collection)
+    course.delete()
+    collection.delete()

@@ -1,3 +1,4 @@
+import re
 import uuid
 
 from django.db import models
@@ -6,16 +7,22 @@ from django.utils.translation import gettext_lazy as _
 from accounts.models import Member
 from retrieval.models import Collection, Document
 
+ANSWERS = re.compile(r"answer[\W_]*key|(?<![a-z])(answers|solutions|solns?|mark[\W_]*scheme)(?![a-z])", re.IGNORECASE)
+
 
 class Course(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     title = models.CharField(_("title"), max_length=200)
+    description = models.TextField(_("description"), max_length=2000, blank=True)
     collection = models.OneToOneField(Collection, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     archived_at = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:
         return self.title
+
+    def get_absolute_url(self) -> str:
+        return f"/courses/{self.id}"
 
 
 class Group(models.Model):
@@ -57,6 +64,11 @@ class Kind(models.TextChoices):
     ANSWER_KEY = "answer_key", _("Answer key")
 
 
+class Visibility(models.TextChoices):
+    LEARNERS = "learners", _("Learners")
+    STAFF = "staff", _("Staff only")
+
+
 class Material(models.Model):
     """What a document is to its course."""
 
@@ -65,3 +77,10 @@ class Material(models.Model):
     kind = models.CharField(_("kind"), max_length=20, choices=Kind, default=Kind.MATERIAL)
     pinned = models.BooleanField(_("pinned"), default=False)
     due_at = models.DateTimeField(_("due"), null=True, blank=True)
+    is_note = models.BooleanField(default=False)  # Typed in, and so it can be edited here.
+
+    @property
+    def may_give_answers_away(self) -> bool:
+        """By its name alone, so this only ever prompts staff to look."""
+        is_open = not self.document.staff_only and not self.document.release_at
+        return is_open and self.kind == Kind.MATERIAL and bool(ANSWERS.search(self.document.source))

@@ -83,6 +83,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "tutor.courses.preview.PreviewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
@@ -147,6 +148,8 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # Keeps no file.
+# Fewer than a worker has slots, so that one organization's long scans leave room for the others.
+INGEST_JOBS_PER_ORGANIZATION = env.int("TUTOR_INGEST_JOBS", default=2)
 CELERY_BEAT_SCHEDULE = {
     "billing": {"task": "billing.tasks.reconcile", "schedule": 600, "options": {"expires": 600}},
     "chores": {"task": "tenants.tasks.run_due_chores", "schedule": 10, "options": {"expires": 60}},

@@ -1,8 +1,9 @@
 """The REST API, served on the root host and on every organization's."""
 
-from django.urls import URLPattern, URLResolver, path
+from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("", include("tutor.courses.api_urls")),
 ]

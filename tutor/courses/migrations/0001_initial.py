@@ -19,6 +19,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
                 ("title", models.CharField(max_length=200, verbose_name="title")),
+                ("description", models.TextField(blank=True, max_length=2000, verbose_name="description")),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("archived_at", models.DateTimeField(blank=True, null=True)),
                 (
@@ -98,6 +99,7 @@ class Migration(migrations.Migration):
                 ),
                 ("pinned", models.BooleanField(default=False, verbose_name="pinned")),
                 ("due_at", models.DateTimeField(blank=True, null=True, verbose_name="due")),
+                ("is_note", models.BooleanField(default=False)),
                 (
                     "course",
                     models.ForeignKey(

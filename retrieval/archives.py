@@ -1,0 +1,84 @@
+"""An archive becomes one document per item, and its job stands for them all."""
+
+import hashlib
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from django.core.files import File
+from django.db.models import Avg, Case, Exists, OuterRef, Value, When
+
+from retrieval import documents, files, jobs, queue, sharing, uploads
+from retrieval.models import UNFINISHED, Document, DocumentVersion, IngestJob, Stage, Status
+from retrieval.names import LONGEST, clean_name
+from retrieval.readers import api as readers
+from retrieval.sharing import Access
+from tenants.problems import Problem
+
+NAMED_FAILURES = 20
+
+
+def unpack(job: IngestJob) -> None:
+    """Safe to repeat, since an item that is already stored is left alone."""
+    version = job.version
+    with tempfile.TemporaryDirectory() as folder, files.local_copy(version) as path:
+        unpacked = readers.unpack(path, version.source, Path(folder), progress=lambda _: queue.write(job))
+        warnings, kept = list(unpacked.warnings), set()
+        for item in unpacked.items:
+            with jobs.holding(job) as archive:
+                kept.add(item_id(archive, item.name))
+                try:
+                    store_item(archive, job, item)
+                except Problem as refusal:
+                    warnings.append(f"{clean_name(item.name)}: {refusal}")
+    with jobs.holding(job) as archive:
+        for gone in archive.items.exclude(doc_id__in=kept):
+            documents.remove(gone)
+        # An export may hold learners' data, so it is not kept once its items are out.
+        files.discard(version.file.name)
+        DocumentVersion.objects.filter(id=version.id).update(file="", size=0)
+        queue.release(job, stage=Stage.ITEMS, warnings=warnings, access={})
+
+
+def item_id(archive: Document, name: str) -> str:
+    doc_id = f"{archive.doc_id}/{clean_name(name)}"
+    return doc_id if len(doc_id) <= LONGEST else f"{doc_id[:200]}-{hashlib.sha256(doc_id.encode()).hexdigest()[:32]}"
+
+
+def store_item(archive: Document, job: IngestJob, item: readers.Item) -> None:
+    doc_id = item_id(archive, item.name)
+    same = Document.objects.filter(collection_id=archive.collection_id, doc_id=doc_id)
+    known = same.first()
+    access = sharing.from_json(job.access) if known else Access.of(archive).as_changes()
+    # A hidden item stays with staff, unless they have opened that very item since.
+    if item.staff_only and known and known.hidden_in_archive and not access.get("staff_only"):
+        access.pop("staff_only", None)
+    elif item.staff_only:
+        access["staff_only"] = True
+    with item.path.open("rb") as content:
+        metadata = None if known else archive.metadata
+        upload = uploads.Upload(File(content), item.name, doc_id, metadata=metadata, access=access, archive=archive)
+        uploads.store(archive.collection, upload)
+    same.update(hidden_in_archive=item.staff_only)
+
+
+def close_finished() -> None:
+    """End the job of each archive whose items have all ended."""
+    busy = Document.objects.filter(archive=OuterRef("version__document"), job__status__in=UNFINISHED)
+    done = queue.unfinished().filter(~Exists(busy), stage=Stage.ITEMS)
+    for job in done.select_related("version"):
+        items = Document.objects.filter(archive_id=job.version.document_id)
+        failed = items.filter(job__status=Status.FAILED).order_by("source").values_list("source", "job__error")
+        causes = [f"{source}: {error}" for source, error in failed[:NAMED_FAILURES]]
+        end = partial(done.filter(id=job.id).update, warnings=job.warnings + causes)
+        if items.exclude(version=None).exists():
+            end(status=Status.READY, progress=1)
+        else:
+            end(status=Status.FAILED, error="None of the files in this archive could be read.")
+
+
+def progress_of(job: IngestJob) -> float:
+    if job.stage != Stage.ITEMS or job.is_finished:
+        return job.progress
+    share = Case(When(job__status__in=UNFINISHED, then="job__progress"), default=Value(1.0))
+    return Document.objects.filter(archive__versions=job.version_id).aggregate(mean=Avg(share))["mean"] or 0.0

@@ -1,0 +1,94 @@
+"""Changing, deleting and copying stored documents."""
+
+from typing import Any
+from uuid import uuid4
+
+from django.db import transaction
+
+from retrieval import files, queue, revisions, sharing, uploads, versions
+from retrieval.index import api as index
+from retrieval.models import Collection, Document, DocumentVersion, IngestJob, Stage, Status
+from retrieval.sharing import Access, AccessChanges
+from retrieval.signals import document_removed
+
+
+@transaction.atomic
+def revise(
+    document: Document, access: AccessChanges, *, title: str | None = None, metadata: dict[str, Any] | None = None
+) -> Document:
+    """Takes effect at once. The access given to an archive passes to its items, but opens none that it hid."""
+    document = versions.locked_documents().get(id=document.id)
+    uploads.describe(document, title, metadata)
+    items = list(versions.locked_documents().filter(archive=document)) if access else []
+    give_access(document, access)
+    for item in items:
+        changes = access.copy()
+        if item.hidden_in_archive and not changes.get("staff_only"):
+            changes.pop("staff_only", None)
+        give_access(item, changes)
+    return document
+
+
+def give_access(document: Document, changes: AccessChanges) -> None:
+    """Save a locked document. An upload of it that is still on its way will not undo these changes."""
+    Access.of(document).changed(changes).give_to(document)
+    document.save()
+    for job in IngestJob.objects.filter(id=document.job_id).exclude(access={}):
+        job.access |= sharing.to_json(changes)
+        job.save(update_fields=["access"])
+    revisions.announce(document)
+
+
+@transaction.atomic
+def remove(document: Document) -> None:
+    """Text, passages, vectors and files. A worker that is busy with it finds its lease gone."""
+    doomed = [
+        *versions.locked_documents().filter(id=document.id),
+        *versions.locked_documents().filter(archive=document),
+    ]
+    for each in reversed(doomed):
+        document_removed.send(Document, document=each)
+        for version in versions.without_text(each.id).exclude(file=""):
+            index.drop_passages(version)
+            files.discard(version.file.name)
+        each.delete()
+    revisions.advance(document.collection_id)
+
+
+@transaction.atomic
+def remove_all(collection: Collection) -> None:
+    for document in list(versions.locked_documents().filter(collection=collection, archive=None)):
+        remove(document)
+
+
+@transaction.atomic
+def copy(original: Document, into: Collection, access: Access, archive: Document | None) -> Document | None:
+    """The version that search sees, with its vectors. None for a document that has no such version."""
+    document = versions.locked_documents().filter(id=original.id).first()
+    if not document:
+        return None
+    jobs = IngestJob.objects.select_related("version")
+    unpacked = jobs.filter(id=document.job_id, stage=Stage.ITEMS).first() if document.items.exists() else None
+    job = unpacked or jobs.filter(version_id=document.version_id).first()
+    if not job:
+        return None
+    source, version = DocumentVersion.objects.only("document", "file").get(id=job.version_id), job.version
+
+    document.id, version.id, job.id = uuid4(), uuid4(), uuid4()
+    document._state.adding = version._state.adding = job._state.adding = True
+    document.collection, document.archive, document.version_id, document.job_id = into, archive, None, job.id
+    access.give_to(document)
+    document.save()
+    version.document = document
+    if source.file:
+        with source.file.open("rb") as content:
+            version.file.save("copy", content, save=False)
+    version.save()
+    job.version, job.lease, job.attempts, job.access = version, None, 0, {}
+    job.save()
+    if not unpacked:
+        index.copy_passages(source, version)
+        versions.publish(document, job)
+    if job.status == Status.RUNNING:  # The copy finishes what the original had not.
+        queue.announce_work()
+    return document

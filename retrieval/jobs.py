@@ -1,0 +1,65 @@
+"""How a job ends, and starts again."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.utils import timezone
+
+from retrieval import queue, versions
+from retrieval.models import UNFINISHED, Document, IngestJob, Stage, Status
+from tenants.problems import Conflict
+
+CANCELLED = "Cancelled before it was indexed."
+
+
+@contextmanager
+def holding(job: IngestJob) -> Iterator[Document]:
+    """A transaction that commits only while the worker has the lease. This is what makes each step happen once."""
+    with transaction.atomic():
+        document = versions.locked_documents().filter(id=job.version.document_id).first()
+        if not document:
+            raise queue.LeaseLost
+        queue.write(job)
+        job.refresh_from_db(fields=["access"])
+        job.version.document = document
+        yield document
+
+
+def fail(document: Document, job: IngestJob, error: str) -> None:
+    """A failed upload leaves nothing in search, and the version before it stays."""
+    IngestJob.objects.filter(id=job.id).update(status=Status.FAILED, error=error, lease=None)
+    versions.withdraw(document, job.version)
+
+
+@transaction.atomic
+def cancel(document: Document) -> None:
+    if not stop(versions.locked_documents().get(id=document.id)):
+        raise Conflict("This upload has already ended. Delete the document if you do not want it.")
+    for item in versions.locked_documents().filter(archive=document, job__status__in=UNFINISHED):
+        stop(item)
+
+
+def stop(document: Document) -> bool:
+    job = queue.unfinished().select_for_update().filter(id=document.job_id).first()
+    if job:
+        fail(document, job, CANCELLED)
+    return job is not None
+
+
+@transaction.atomic
+def retry(document: Document) -> None:
+    document = versions.locked_documents().get(id=document.id)
+    failed = IngestJob.objects.filter(status=Status.FAILED)
+    again = {"error": None, "warnings": [], "progress": 0, "attempts": 0, "free_at": timezone.now()}
+    # An archive that has been unpacked has no file any more: its items are tried again.
+    items = failed.filter(id__in=document.items.values("job"))
+    restarted = items.update(status=Status.QUEUED, stage=Stage.READING, **again)
+    own = IngestJob.objects.filter(id=document.job_id)
+    if own.filter(stage=Stage.ITEMS).exists():
+        restarted += (own if restarted else own.filter(status=Status.FAILED)).update(status=Status.RUNNING, **again)
+    else:
+        restarted += own.filter(status=Status.FAILED).update(status=Status.QUEUED, stage=Stage.READING, **again)
+    if not restarted:
+        raise Conflict("Only an upload that has failed can be tried again.")
+    queue.announce_work()

@@ -1,0 +1,66 @@
+"""Changing who may read a document."""
+
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from typing import Any, TypedDict
+from uuid import UUID
+
+from retrieval.models import Document
+
+
+class AccessChanges(TypedDict, total=False):
+    """What is left out stays as it is."""
+
+    staff_only: bool
+    groups: list[UUID]
+    release_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Access:
+    staff_only: bool
+    groups: list[UUID]
+    release_at: datetime | None
+
+    @classmethod
+    def of(cls, document: Document) -> "Access":
+        return cls(document.staff_only, document.groups, document.release_at)
+
+    def changed(self, changes: AccessChanges) -> "Access":
+        return replace(self, **changes)
+
+    def narrowed_by(self, other: "Access") -> "Access":
+        """Admits only those whom both admit."""
+        limited = bool(self.groups and other.groups)
+        shared = [group for group in self.groups if group in other.groups]
+        return Access(
+            staff_only=self.staff_only or other.staff_only or (limited and not shared),
+            groups=shared or self.groups or other.groups,
+            release_at=max(filter(None, (self.release_at, other.release_at)), default=None),
+        )
+
+    def give_to(self, document: Document) -> None:
+        document.staff_only, document.groups, document.release_at = self.staff_only, self.groups, self.release_at
+
+    def as_changes(self) -> AccessChanges:
+        return AccessChanges(**asdict(self))  # type: ignore[typeddict-item]
+
+
+def to_json(changes: AccessChanges) -> dict[str, Any]:
+    stored: dict[str, Any] = dict(changes)
+    if "groups" in changes:
+        stored["groups"] = [str(group) for group in changes["groups"]]
+    if release_at := changes.get("release_at"):
+        stored["release_at"] = release_at.isoformat()
+    return stored
+
+
+def from_json(stored: dict[str, Any]) -> AccessChanges:
+    changes = AccessChanges()
+    if "staff_only" in stored:
+        changes["staff_only"] = stored["staff_only"]
+    if "groups" in stored:
+        changes["groups"] = [UUID(group) for group in stored["groups"]]
+    if "release_at" in stored:
+        changes["release_at"] = stored["release_at"] and datetime.fromisoformat(stored["release_at"])
+    return changes

@@ -1,0 +1,124 @@
+"""Taking in a file. Only cheap checks happen here; a worker reads it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import uuid4
+
+from django.core.files import File
+from django.db import connection, transaction
+
+from retrieval import files, queue, sharing, versions
+from retrieval.extraction import UnreadableDocument
+from retrieval.models import Collection, Document, DocumentVersion, IngestJob, Status
+from retrieval.names import clean_name, title_from
+from retrieval.readers.api import check_upload, is_archive
+from retrieval.readers.formats import suffix_of
+from retrieval.revisions import announce
+from retrieval.sharing import Access, AccessChanges
+from retrieval.signals import document_created
+from tenants.problems import Conflict, Problem
+
+
+class RefusedFile(Problem):
+    status = 422
+    code = "unreadable_file"
+
+
+@dataclass(frozen=True)
+class Upload:
+    file: File
+    name: str
+    doc_id: str | None = None
+    title: str | None = None
+    metadata: dict[str, Any] | None = None
+    access: AccessChanges = field(default_factory=AccessChanges)
+    archive: Document | None = None
+    suffix: str = ""  # Read it as this, whatever its name.
+
+
+@transaction.atomic
+def store(collection: Collection, upload: Upload) -> IngestJob:
+    """Make a document, or a new version of the one with that `doc_id`. An unchanged file returns the job it had."""
+    name = clean_name(upload.name)
+    version = DocumentVersion(source=name, suffix=upload.suffix or suffix_of(name), size=upload.file.size)
+    try:
+        check_upload(version.file_name, version.size)
+    except UnreadableDocument as refusal:
+        raise RefusedFile(str(refusal)) from None
+    checksum = version.checksum = files.checksum_of(upload.file)
+    # The document may not exist yet, so there is no row to lock.
+    with connection.cursor() as cursor:
+        key = f"{collection.id}:{upload.doc_id or checksum}"
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [key])
+    known = {"doc_id": upload.doc_id} if upload.doc_id else {"source": name, "job__version__checksum": checksum}
+    document = versions.locked_documents().filter(collection=collection, **known).first()
+    if document:
+        return replace(document, upload, version)
+    document = Document(collection=collection, source=name, title=title_from(name), archive=upload.archive)
+    document.doc_id = upload.doc_id or str(document.id)
+    describe(document, upload.title, upload.metadata)
+    Access.of(document).changed(upload.access).give_to(document)
+    job = add_version(document, version, upload.file, {})
+    document_created.send(Document, document=document)
+    return job
+
+
+def replace(document: Document, upload: Upload, version: DocumentVersion) -> IngestJob:
+    job = IngestJob.objects.select_for_update().get(id=document.job_id)
+    latest = versions.without_text(document.id).get(id=job.version_id)
+    job.version, latest.document = latest, document
+    name, packed = version.source, is_archive(version.file_name)
+    if packed != is_archive(latest.file_name):
+        raise Conflict("An archive and a single file cannot replace each other. Upload it as a new document.")
+    describe(document, upload.title, upload.metadata)
+    waiting = sharing.from_json(job.access)
+    wanted = Access.of(document).changed(waiting).changed(upload.access)
+    # An archive is always opened again: some of its items may have been deleted since.
+    unchanged = (latest.checksum, latest.source) == (version.checksum, name) and job.status != Status.FAILED
+    unchanged = unchanged and not packed
+
+    # The old text is served until the new is ready. Those whom this upload lets in must not see the old.
+    pending: AccessChanges = {}
+    if packed:
+        pending = waiting | upload.access
+    elif document.version_id and not (unchanged and document.version_id == latest.id):
+        meanwhile = Access.of(document).narrowed_by(wanted)
+        pending, wanted = wanted.as_changes() if wanted != meanwhile else {}, meanwhile
+    wanted.give_to(document)
+
+    if unchanged:
+        job.access = sharing.to_json(pending)
+        job.save(update_fields=["access"])
+        document.save()
+    else:
+        if latest.id != document.version_id:
+            versions.retire(latest)
+        if not document.version_id:
+            document.source = name
+            document.title = document.title if document.title_is_given else title_from(name)
+        job = add_version(document, version, upload.file, pending)
+    announce(document)
+    return job
+
+
+def describe(document: Document, title: str | None, metadata: dict[str, Any] | None) -> None:
+    if title and title != document.title:
+        document.title, document.title_is_given = title, True
+    if metadata is not None:
+        document.metadata = metadata
+
+
+def add_version(document: Document, version: DocumentVersion, file: File, pending: AccessChanges) -> IngestJob:
+    version.document = document
+    job = IngestJob(id=uuid4(), version=version, cost=version.size, access=sharing.to_json(pending))
+    document.job_id = job.id  # Foreign keys are checked at the commit.
+    document.save()
+    version.file.save("upload", file, save=False)
+    try:
+        version.save()
+        job.save()
+        queue.announce_work()
+    except BaseException:
+        version.file.delete(save=False)
+        raise
+    return job

@@ -1,0 +1,62 @@
+"""Which version of a document search sees. Every function here expects the document's row to be locked."""
+
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from retrieval import files, sharing
+from retrieval.index import api as index
+from retrieval.models import UNFINISHED, Document, DocumentVersion, IngestJob, Status
+from retrieval.names import title_from
+from retrieval.revisions import announce
+from retrieval.sharing import Access
+
+NO_TEXT = {"text": "", "blocks": [], "page_count": None, "pages": 0, "page_labels": {}}
+# A version's text can be megabytes.
+TEXT_FIELDS = ("text", "blocks", "page_labels")
+
+
+def locked_documents() -> QuerySet[Document]:
+    """Writers lock a document first, then its jobs, then its collection. An archive comes before its items."""
+    return Document.objects.select_for_update(no_key=True, of=["self"])
+
+
+def without_text(document_id: UUID) -> QuerySet[DocumentVersion]:
+    return DocumentVersion.objects.filter(document_id=document_id).defer(*TEXT_FIELDS)
+
+
+def publish(document: Document, job: IngestJob) -> None:
+    """Put the job's version in the place of the old one, with the access that came with it."""
+    version, replaced_id = job.version, document.version_id
+    version.document = document
+    document.version, document.source = version, version.source
+    if not document.title_is_given:
+        document.title = version.title or title_from(version.source)
+    Access.of(document).changed(sharing.from_json(job.access)).give_to(document)
+    document.save()
+    if job.access:
+        IngestJob.objects.filter(id=job.id).update(access={})
+    if replaced_id:
+        retire(without_text(document.id).get(id=replaced_id))
+    index.publish(version)
+    announce(document, text_changed=True)
+
+
+def withdraw(document: Document, version: DocumentVersion) -> None:
+    """Undo whatever was indexed of a version. Its file stays, for another try."""
+    index.drop_passages(version)
+    DocumentVersion.objects.filter(id=version.id).update(**NO_TEXT)
+    if document.version_id == version.id:
+        document.version = None
+        document.save()
+        announce(document, text_changed=True)
+
+
+def retire(version: DocumentVersion) -> None:
+    """Erase a version that has been replaced, and end its job if that is still going."""
+    IngestJob.objects.filter(version=version, status__in=UNFINISHED).update(
+        status=Status.FAILED, error="A newer upload of this document took its place.", lease=None
+    )
+    index.drop_passages(version)
+    files.discard(version.file.name)
+    DocumentVersion.objects.filter(id=version.id).update(file="", **NO_TEXT)

@@ -1,0 +1,22 @@
+from django.http import FileResponse, Http404
+
+from retrieval import versions
+from retrieval.models import Document
+from tutor.courses.access import Seat
+from tutor.site import csp
+
+
+def original_file(seat: Seat, document: Document) -> FileResponse:
+    """Always a download of no particular type, so that no browser runs what an upload holds."""
+    stored = versions.without_text(document.id).exclude(file="")
+    # Staff can also fetch a first upload that has failed.
+    version = (stored if seat.is_staff and not document.version_id else stored.filter(id=document.version_id)).first()
+    if not version:
+        raise Http404
+    return FileResponse(
+        version.file.open("rb"),
+        as_attachment=True,
+        filename=version.file_name.rpartition("/")[2],
+        content_type="application/octet-stream",
+        headers={csp.HEADER: "sandbox; default-src 'none'", "Cache-Control": "private, no-store"},
+    )

@@ -1,0 +1,6 @@
+"""Sent with Course as sender, inside the transaction. For documents, see `retrieval.signals`."""
+
+from django.dispatch import Signal
+
+# original, copy, documents (the copy of each document, by the original's id): an app copies its own settings.
+course_copied = Signal()

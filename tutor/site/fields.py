@@ -1,0 +1,44 @@
+"""Serializer fields that take input as people really send it."""
+
+import json
+import re
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.fields import empty
+
+CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\ud800-\udfff]")
+OBJECT_BYTES = 16_000
+
+
+class Text(serializers.CharField):
+    """Control characters, which pasted text can hold, become spaces."""
+
+    def to_internal_value(self, data: Any) -> str:
+        text = super().to_internal_value(CONTROLS.sub(" ", data) if isinstance(data, str) else data)
+        if not text and not self.allow_blank:
+            self.fail("blank")
+        return text
+
+
+class Switch(serializers.BooleanField):
+    """Left out of a multipart body, it is absent rather than false."""
+
+    default_empty_html = empty
+
+
+class JsonObject(serializers.DictField):
+    """A small object that PostgreSQL can store. A multipart body carries it as JSON text."""
+
+    def get_value(self, dictionary: Any) -> Any:
+        return dictionary.get(self.field_name, empty)
+
+    def to_internal_value(self, data: Any) -> dict[str, Any]:
+        try:
+            data = json.loads(data) if isinstance(data, str) else data
+            encoded = json.dumps(data, allow_nan=False, ensure_ascii=False).encode()
+        except (TypeError, ValueError, RecursionError):
+            raise serializers.ValidationError("Send a JSON object.") from None
+        if len(encoded) > OBJECT_BYTES or b"\\u0000" in encoded.replace(b"\\\\", b""):
+            raise serializers.ValidationError(f"Send at most {OBJECT_BYTES:,} bytes, with no NUL character.")
+        return super().to_internal_value(data)
