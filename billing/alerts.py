@@ -10,7 +10,7 @@ from billing.allowances import with_renewal
 from billing.ledger.models import Counter
 from billing.models import Account
 from billing.notices import day_of, notify
-from billing.terms import Standing, Terms, current_terms, terms_of
+from billing.terms import Terms, current_terms, terms_of
 from billing.usage import this_month
 
 NEARLY = 80
@@ -62,7 +62,7 @@ def warn_of_ending_trials(now: datetime) -> None:
     ending = Account.objects.filter(trial_ends_at__range=(now, now + TRIAL_WARNING))
     for account in ending.select_related("organization", "plan", "granted_plan"):
         terms = terms_of(account, now)
-        if terms.standing == Standing.TRIAL and terms.ends_at:
+        if terms.is_trial and terms.ends_at:
             text = _("Your trial ends on %s. Choose a plan to keep asking questions. Your data stays either way.")
             key = f"trial {terms.ends_at.timestamp()}"
             notify(account, key, _("Your trial ends soon"), text % day_of(account, terms.ends_at))

@@ -215,3 +215,6 @@ class DailySpend(models.Model):
 
     day = models.DateField(primary_key=True)
     cost = exact_cost()
+
+    class Meta:
+        verbose_name_plural = "daily totals"

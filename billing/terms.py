@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
 from decimal import Decimal
+from functools import cached_property
 
 from dateutil.relativedelta import relativedelta
 from django.conf import settings
-from django.db.models import TextChoices
+from django.db.models import QuerySet, TextChoices
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from billing.models import Account, Plan
+from billing.models import Account, Pack, Plan
 from tenants.context import current_organization
 from tenants.models import Organization
 
@@ -44,13 +45,21 @@ class Terms:
 
     account: Account
     standing: Standing
-    plan: Plan | None
+    chosen_plan: Plan | None
     month: Month
     ends_at: datetime | None
 
     @property
     def is_lapsed(self) -> bool:
         return self.standing == Standing.LAPSED
+
+    @property
+    def is_trial(self) -> bool:
+        return self.standing == Standing.TRIAL
+
+    @cached_property
+    def plan(self) -> Plan | None:
+        return trial_plan() if self.is_trial else self.chosen_plan
 
     @property
     def questions(self) -> int | None:
@@ -82,6 +91,19 @@ class Terms:
         return getattr(self.plan, name) if self.plan else default
 
 
+def plans_on_sale() -> QuerySet[Plan]:
+    """Smallest first."""
+    return Plan.objects.exclude(monthly_price=None, yearly_price=None)
+
+
+def packs_on_sale() -> QuerySet[Pack]:
+    return Pack.objects.exclude(price=None)
+
+
+def trial_plan() -> Plan:
+    return Plan.objects.get(slug=TRIAL_PLAN)
+
+
 def account_of(organization: Organization) -> Account:
     account = Account.objects.select_related("plan", "granted_plan").get_or_create(organization=organization)[0]
     account.organization = organization
@@ -101,6 +123,8 @@ def terms_of(account: Account, now: datetime) -> Terms:
     """Of a grant and a subscription, the larger counts. A trial counts only when there is neither."""
     calendar_month = month_from(CALENDAR, now)
     offers = [offer for offer in (subscribed(account, now), granted(account, now)) if offer]
+    if len(offers) == 1:
+        return offers[0]
     if offers:
         return max(offers, key=lambda offer: offer.plan.monthly_questions if offer.plan else 0)
     has_subscribed = account.status not in NEVER_STARTED
@@ -109,7 +133,7 @@ def terms_of(account: Account, now: datetime) -> Terms:
     if account.trial_ends_at and now < account.trial_ends_at:
         # One allowance for the whole trial, however far the operator extends it.
         whole_trial = Month(account.organization.created_at, account.trial_ends_at)
-        return Terms(account, Standing.TRIAL, Plan.objects.get(slug=TRIAL_PLAN), whole_trial, account.trial_ends_at)
+        return Terms(account, Standing.TRIAL, None, whole_trial, account.trial_ends_at)
     return Terms(account, Standing.LAPSED, None, calendar_month, None)
 
 
@@ -125,11 +149,11 @@ def granted(account: Account, now: datetime) -> Terms | None:
 def subscribed(account: Account, now: datetime) -> Terms | None:
     if not settings.BILLING_ON or account.is_disputed:
         return None
-    plan, ends_at = account.plan, account.cancel_at
+    ends_at = account.cancel_at
     if account.status == "active":
         standing = Standing.ACTIVE
     elif account.status == "trialing":
-        standing, plan = Standing.TRIAL, Plan.objects.get(slug=TRIAL_PLAN)
+        standing = Standing.TRIAL
     elif account.status == "past_due" and account.past_due_since:
         grace_ends_at = account.past_due_since + GRACE
         standing, ends_at = Standing.GRACE, min(grace_ends_at, ends_at or grace_ends_at)
@@ -137,7 +161,7 @@ def subscribed(account: Account, now: datetime) -> Terms | None:
         return None
     if ends_at and now >= ends_at:
         return None
-    return Terms(account, standing, plan, billing_month(account, now), ends_at)
+    return Terms(account, standing, account.plan, billing_month(account, now), ends_at)
 
 
 def billing_month(account: Account, now: datetime) -> Month:

@@ -24,6 +24,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "verbose_name_plural": "daily totals",
+            },
         ),
         migrations.CreateModel(
             name="LanguageModel",

@@ -4,14 +4,13 @@ from decimal import Decimal
 from typing import Any
 
 import stripe
-from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from billing.models import Account, Plan
 from billing.notices import day_of, flag, notify
 from billing.payments.client import field, from_cents, moment
-from billing.terms import ENDED, GRACE, NEVER_STARTED
+from billing.terms import ENDED, GRACE, NEVER_STARTED, plans_on_sale
 
 GIVES_ACCESS = ("active", "trialing", "past_due")
 # Best first. One that has ended outranks one that never began, so that a failed attempt revives nothing.
@@ -99,7 +98,7 @@ def plan_item(subscription: stripe.Subscription, account: Account) -> tuple[Any,
     price = field(item, "price", "id")
     text = f'The price {price} names no plan, so it gives the smallest. Add the metadata "plan" to it at Stripe.'
     flag(account, f"price {price}", text)
-    return item, Plan.objects.exclude(Q(monthly_price=None) & Q(yearly_price=None)).first()
+    return item, plans_on_sale().first()
 
 
 def tell_owners(account: Account, *, had_access: bool) -> None:

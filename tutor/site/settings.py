@@ -42,6 +42,9 @@ SHARED_APPS = [
     "tenants",
     "accounts",
     "billing",
+    "tutor.operators",
+    "tutor.usage",
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -187,6 +190,7 @@ ACCOUNT_LOGOUT_REDIRECT_URL = LOGIN_URL
 ACCOUNT_REAUTHENTICATION_REQUIRED = True
 # A lecture hall shares one address, so the tight limits are per account. The cache keeps organizations apart.
 ACCOUNT_RATE_LIMITS = {
+    "start_trial": "10/h/ip,3/h/key",
     "login": "600/m/ip",
     "login_failed": "100/m/ip,5/5m/key",
     "reset_password": "60/m/ip,5/h/key",
@@ -238,7 +242,13 @@ TEMPLATES = [
         "DIRS": [PACKAGE_DIR / "templates", PACKAGE_DIR.parent / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["django.templatetags.i18n", "django.templatetags.static", "tutor.site.tags"],
+            "builtins": [
+                "django.templatetags.i18n",
+                "django.templatetags.static",
+                "tutor.site.tags",
+                "tutor.site.charts",
+                "tutor.usage.tags",
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

@@ -9,5 +9,6 @@ handler500 = "tutor.site.errors.server_error"
 urlpatterns = [
     path("api/v1/", include("tutor.site.urls_api")),
     path("", include("accounts.urls")),
+    path("", include("tutor.usage.urls")),
     path("", include("tutor.courses.urls")),
 ]

@@ -5,5 +5,6 @@ from drf_spectacular.views import SpectacularJSONAPIView
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("", include("tutor.usage.api_urls")),
     path("", include("tutor.courses.api_urls")),
 ]

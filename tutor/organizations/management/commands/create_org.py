@@ -8,6 +8,7 @@ from django.db import transaction
 
 from accounts.keys import create_key
 from accounts.links import sign_in_link
+from billing.limits import set_by_hand
 from tenants.context import enter
 from tenants.problems import Problem
 from tutor.organizations.provisioning import first_owner, provision
@@ -41,6 +42,7 @@ class Command(BaseCommand):
     def create(self, slug: str, owner: str, name: str | None, **options: Any) -> dict[str, str]:
         organization = provision(slug, name or slug.replace("-", " ").title(), owner)
         with enter(organization):
+            set_by_hand(questions=options["questions"], stripe_customer=options["stripe_customer"])
             member = first_owner()
             return {
                 "url": organization.url,

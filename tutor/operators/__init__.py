@@ -1,0 +1,1 @@
+"""The operators' admin, on the root host. It reaches shared tables only."""

@@ -1,0 +1,34 @@
+import secrets
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.validators import validate_email
+
+from accounts.models import Member, Role
+
+
+class Command(BaseCommand):
+    help = "Make an operator and print a password for them. For an existing one, replace the password."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("email")
+        parser.add_argument("--disable", action="store_true", help="take their access away instead")
+
+    def handle(self, *args: Any, email: str, disable: bool, **options: Any) -> None:
+        email = email.strip().lower()
+        try:
+            validate_email(email)
+        except ValidationError:
+            raise CommandError(f"“{email}” is not an email address.") from None
+        if disable:
+            if not Member.objects.filter(email=email).update(is_active=False):
+                raise CommandError(f"No operator has the address {email}.")
+            return
+        operator = Member.objects.filter(email=email).first() or Member(email=email, role=Role.OPERATOR)
+        password = secrets.token_urlsafe(18)
+        operator.set_password(password)
+        operator.is_active = True
+        operator.save()
+        self.stdout.write(f"Sign in at {settings.TUTOR_URL}/admin/ as {email}\nPassword (shown once): {password}")

@@ -1,0 +1,26 @@
+from typing import Any
+
+from allauth.account.adapter import get_adapter
+from django.contrib import admin
+from django.contrib.admin.forms import AdminAuthenticationForm
+
+
+class OperatorSignInForm(AdminAuthenticationForm):
+    def clean(self) -> dict[str, Any]:
+        """Goes through allauth for its limit on failed attempts."""
+        email, password = self.cleaned_data.get("username"), self.cleaned_data.get("password")
+        if email and password:
+            self.user_cache = get_adapter().authenticate(self.request, email=email.lower(), password=password)
+            if not self.user_cache:
+                raise self.get_invalid_login_error()
+            self.confirm_login_allowed(self.user_cache)
+        return self.cleaned_data
+
+
+class OperatorSite(admin.AdminSite):
+    site_header = site_title = "Course Tutor"
+    index_title = "Operating"
+    login_form = OperatorSignInForm
+
+
+site = OperatorSite(name="operators")

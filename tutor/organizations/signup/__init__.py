@@ -1,0 +1,1 @@
+"""The root host's public pages, and signing up from them."""

@@ -1,0 +1,1 @@
+"""The pages and endpoints on which an organization sees its usage and pays."""
