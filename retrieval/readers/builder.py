@@ -55,6 +55,8 @@ class Builder:
         # A title above the header fills one cell of its row.
         while table and sum(map(bool, table[0])) == 1 and (table[0][0] or len(used) > 2):
             self.add("paragraph", "".join(table.pop(0)))
+        if len(table) > 2 and len(used) > 4 * sum(map(bool, table[0])) and looks_like_header(table[1]):
+            self.add("paragraph", " ".join(table.pop(0)))
         for number, row in enumerate(table):
             is_header = number == 0 and len(table) > 1 and (has_header or looks_like_header(row))
             self.add("table_header" if is_header else "table_row", " | ".join(row).rstrip(" |"))

@@ -31,6 +31,7 @@ class Hyphens:
         self.words: set[str] = set()
         for text in texts:
             self.words.update(word.strip(".,;:!?()\"“”'") for word in text.lower().split())
+        self.words.update([part for word in self.words if "-" in word for part in word.split("-")])
 
     def resolve(self, text: str) -> str:
         return BROKEN_WORD.sub(self._mend, text) if BREAK in text else text

@@ -105,7 +105,7 @@ def recognise(picture: Image.Image, source: Source) -> list[Passage]:
         paragraph = list(group)
         lines = [" ".join(word.text for word in line) for _, line in groupby(paragraph, lambda word: word.line)]
         is_large = median(word.height for word in paragraph) > 1.4 * usual_height
-        if confidence(paragraph) >= LEGIBLE:
+        if confidence(paragraph) >= LEGIBLE and any(map(str.isalnum, "".join(lines))):
             passages.append(Passage(join_lines(lines), is_large and len(lines) == 1))
     return passages
 

@@ -13,6 +13,7 @@ from retrieval.readers.pdf import calls
 from retrieval.readers.pdf.geometry import Box, upright_box
 
 THIN = 3.0
+LARGEST_DOT = 12.0
 MOST_SHAPES = 8_000  # More are a plot or a map, which is slow to go through and holds no table.
 MOST_SEGMENTS = 600
 WHITE = 245
@@ -24,6 +25,7 @@ class Drawing:
     down: list[Box] = field(default_factory=list)
     pictures: list[Box] = field(default_factory=list)
     backdrops: list[Box] = field(default_factory=list)
+    dots: list[Box] = field(default_factory=list)
     shapes: int = 0
 
 
@@ -33,11 +35,13 @@ def drawing_of(page: pdfium.PdfPage, turns: int) -> Drawing:
     for shape, kind, placement in shapes_among(objects, pdfium.PdfMatrix()):
         drawing.shapes += 1
         if drawing.shapes > MOST_SHAPES:
-            return Drawing([], [], drawing.pictures, [upright_box(*page.get_bbox(), turns)], drawing.shapes)
+            return Drawing([], [], drawing.pictures, [upright_box(*page.get_bbox(), turns)], [], drawing.shapes)
         edges = [ctypes.c_float() for _ in range(4)]
         raw.FPDFPageObj_GetBounds(shape, *edges)
         left, bottom, right, top = placement.on_rect(*(edge.value for edge in edges))
         box = upright_box(left, bottom, right, top, turns)
+        if 1.5 < box.width < LARGEST_DOT and abs(box.width - box.height) < 1.5:
+            drawing.dots.append(box)
         if kind != raw.FPDF_PAGEOBJ_PATH:
             drawing.backdrops.append(box)
             if kind == raw.FPDF_PAGEOBJ_IMAGE:

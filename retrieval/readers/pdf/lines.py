@@ -9,7 +9,7 @@ from retrieval.readers.characters import raised
 from retrieval.readers.pdf.words import Word
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-BULLETS = "•●○◦▪■□▫◆◇❖➢➤►▶▷✓✔❑☐∙·§\uf000-\uf0ff"
+BULLETS = "•●○◦▪■□▫◆◇❖➢➤►▶▷✓✔❑❒☐✗✘∙·\uf000-\uf0ff"
 MARKER = re.compile(rf"[{BULLETS}]|[-–*o](?= |$)|\(?(?:\d{{1,2}}|[a-zA-Z]|[ivx]{{2,4}})[.)](?= |$)|\[\d+\](?= |$)")
 # TeX's older fonts print an accent, then the letter under it.
 ACCENTS = dict(zip("¨´ˆ˜ˇ¸˚", "\u0308\u0301\u0302\u0303\u030c\u0327\u030a", strict=True))
@@ -38,6 +38,7 @@ class Line:
     monospaced: bool
     opens_bold: bool
     underlined: bool = False
+    bulleted: bool = False  # By a shape, where others use a character.
 
 
 def lines_of(words: list[Word]) -> list[Line]:
@@ -92,7 +93,7 @@ def line_of(words: list[Word]) -> Line:
         main.y,
         size,
         all(style.bold for style in lettered),
-        all(style.monospaced for style in lettered),
+        all(style.font.monospaced for style in lettered),
         lettered[0].bold,
     )
 
@@ -112,6 +113,8 @@ def with_scripts(words: list[Word], main: Word) -> list[Word]:
     for level, group in groupby(words, height):
         run = list(group)
         if not level or not result or run[0].left - result[-1].right > WIDE_GAP * size:
+            if result and not result[-1].end and run[0].left - result[-1].right < 0.15 * size:
+                run[0].spaced = False  # pdfium takes the step back to the baseline for a space.
             result += run
             above = ""
             continue
@@ -139,4 +142,5 @@ def mended(text: str) -> str:
         return text
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
     text = LOOSE_ACCENT.sub(lambda m: unicodedata.normalize("NFC", m[0][-1].replace("ı", "i") + ACCENTS[m[0][0]]), text)
+    text = re.sub("\u0338 ?(.)", lambda negated: unicodedata.normalize("NFC", f"{negated[1]}\u0338"), text)
     return re.sub("^[\uf000-\uf0ff●○◦▪■] ?", "• ", text).rstrip()

@@ -5,15 +5,17 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 import pypdfium2 as pdfium
+from pypdfium2 import raw
 
 from retrieval.readers.pdf.drawing import Drawing, drawing_of
 from retrieval.readers.pdf.geometry import Box, upright_box
 from retrieval.readers.pdf.lines import Line, lines_of
+from retrieval.readers.pdf.order import in_reading_order, tidied
 from retrieval.readers.pdf.paragraphs import Body, Paragraph, paragraphs_of
 from retrieval.readers.pdf.tables import Table, take_tables
 from retrieval.readers.pdf.words import Text, Word, straightened, visible
 
-MOST_BLOCKS_TO_ORDER = 150
+MOST_MARKS = 500
 
 
 @dataclass(slots=True)
@@ -25,7 +27,7 @@ class Page:
     needs_recognition: bool
     has_hidden_text: bool
     blocks: list[Paragraph | Table] = field(default_factory=list)
-    repeats_previous: bool = False
+    is_overlay: bool = False
 
     @property
     def lines(self) -> list[Line]:
@@ -35,11 +37,11 @@ class Page:
         blocks: list[Paragraph | Table] = []
         for part in self.parts:
             blocks += [part] if isinstance(part, Table) else paragraphs_of(part, body)
-        self.blocks = in_reading_order(blocks)
+        self.blocks = tidied(in_reading_order(blocks), body)
 
 
 def read_page(document: pdfium.PdfDocument, index: int) -> Page:
-    with closing(document[index]) as page:
+    with closing(with_filled_fields(document, index)) as page:
         text = Text(page.get_textpage())
         drawing = drawing_of(page, text.turns)
         sheet = upright_box(*page.get_bbox(), text.turns)
@@ -53,8 +55,22 @@ def read_page(document: pdfium.PdfDocument, index: int) -> Page:
     ]
     needs_recognition = is_garbled or looks_scanned(words, sheet, drawing)
     result = Page(index + 1, document.get_page_label(index), sheet, parts, needs_recognition, hidden > 10)
-    mark_underlines(result.lines, drawing)
+    note_marks(result.lines, drawing)
     return result
+
+
+def with_filled_fields(document: pdfium.PdfDocument, index: int) -> pdfium.PdfPage:
+    """Form fields and typed-on text are annotations, whose text pdfium gives only once they are part of the page."""
+    page = document[index]
+    for number in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, number)
+        kind = raw.FPDFAnnot_GetSubtype(annotation)
+        raw.FPDFPage_CloseAnnot(annotation)
+        if kind in (raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_WIDGET):
+            raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+            page.close()
+            return document[index]
+    return page
 
 
 def looks_garbled(text: str) -> bool:
@@ -73,29 +89,16 @@ def looks_scanned(words: list[Word], sheet: Box, drawing: Drawing) -> bool:
     return len(words) < 25 and covered > 0.4 and sheet.height > sheet.width
 
 
-def mark_underlines(lines: list[Line], drawing: Drawing) -> None:
-    if len(drawing.across) < 200:
-        for line in lines:
-            line.underlined = any(
-                0 <= rule.bottom - line.y < 0.4 * line.size
-                and abs(rule.left - line.left) + abs(rule.right - line.right) < line.size
-                for rule in drawing.across
-            )
-
-
-def in_reading_order(blocks: list[Paragraph | Table]) -> list[Paragraph | Table]:
-    """Drawing order is nearly always right, and keeps columns apart. But a title or a text box may be drawn last."""
-    if len(blocks) > MOST_BLOCKS_TO_ORDER:
-        return blocks
-    ordered: list[tuple[Box, Paragraph | Table]] = []
-    for block in blocks:
-        box = block.box
-        place = len(ordered)
-        for position in reversed(range(len(ordered))):
-            other = ordered[position][0]
-            if min(box.right, other.right) > max(box.left, other.left):
-                if other.top < box.bottom:
-                    break
-                place = position
-        ordered.insert(place, (box, block))
-    return [block for _, block in ordered]
+def note_marks(lines: list[Line], drawing: Drawing) -> None:
+    if len(drawing.across) + len(drawing.dots) > MOST_MARKS:
+        return
+    for line in lines:
+        line.underlined = any(
+            0 <= rule.bottom - line.y < 0.4 * line.size
+            and abs(rule.left - line.left) + abs(rule.right - line.right) < line.size
+            for rule in drawing.across
+        )
+        line.bulleted = any(
+            0 < line.left - dot.right < 1.5 * line.size and dot.top < line.y - 0.3 * line.size < dot.bottom
+            for dot in drawing.dots
+        )

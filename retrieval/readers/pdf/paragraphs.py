@@ -38,6 +38,7 @@ class Paragraph:
 
 def paragraphs_of(lines: list[Line], body: Body) -> list[Paragraph]:
     lines = in_columns(lines)
+    margins = right_margins(lines)
     paragraphs: list[Paragraph] = []
     for index, line in enumerate(lines):
         last = paragraphs[-1] if paragraphs else None
@@ -51,10 +52,12 @@ def paragraphs_of(lines: list[Line], body: Body) -> list[Paragraph]:
             last.lines.append(line)
         elif is_row(line, nearby):
             paragraphs.append(Paragraph("table_row", [line], [[span] for span in line.spans]))
-        elif last and last.kind in ("paragraph", "list_item") and continues(last, line, nearby, body):
+        elif last and last.kind in ("paragraph", "list_item") and continues(last, line, margins[index - 1], body):
             last.lines.append(line)
         else:
-            paragraphs.append(Paragraph("list_item" if MARKER.match(line.text) else "paragraph", [line]))
+            paragraphs.append(
+                Paragraph("list_item" if line.bulleted or MARKER.match(line.text) else "paragraph", [line])
+            )
     for paragraph in paragraphs:
         paragraph.text = text_of(paragraph)
     return paragraphs
@@ -83,15 +86,27 @@ def wraps_into(last: Paragraph | None, line: Line) -> bool:
     return 0 < line.y - last.lines[-1].y < 1.4 * line.size and line.text.endswith(".")
 
 
-def continues(paragraph: Paragraph, line: Line, nearby: list[Line], body: Body) -> bool:
+def right_margins(lines: list[Line]) -> list[float]:
+    """For each line, how far the lines of its column reach. A title across two columns is no part of either."""
+    margins = []
+    for index, line in enumerate(lines):
+        rights = sorted(
+            other.right
+            for other in lines[max(0, index - 15) : index + 15]
+            if other.left < line.right and other.right > line.left and abs(other.size - line.size) < 1
+        )
+        margins.append(max([line.right, *rights[: len(rights) * 9 // 10 + 1]]))
+    return margins
+
+
+def continues(paragraph: Paragraph, line: Line, margin: float, body: Body) -> bool:
     last = paragraph.lines[-1]
     size, drop = max(last.size, line.size), line.y - last.y
     has_ended = last.text.endswith(SENTENCE_ENDS)
     mid_sentence = not has_ended and (line.text[0].islower() or last.text.endswith((BREAK, ",")))
     marker = MARKER.match(line.text)
-    if marker and (
-        not marker[0][-1:].isascii() or paragraph.kind == "list_item" or has_ended or line.left > last.left + 1
-    ):
+    may_be_a_list = paragraph.kind == "list_item" or has_ended or line.left > last.left + 1
+    if line.bulleted or (marker and (may_be_a_list or not marker[0].isascii())):
         return False
     if abs(drop) < 0.9 * size:
         return line.left - last.right < 2 * size  # The parts of a formula.
@@ -103,19 +118,18 @@ def continues(paragraph: Paragraph, line: Line, nearby: list[Line], body: Body) 
         return drop < max(2.2, body.leading * 1.3) * size and line.left < last.right
     if drop > (body.leading + 0.25) * size or line.left > last.right or line.right < last.left:
         return False
-    if (last.bold and not line.opens_bold) or (line.opens_bold and not last.bold and (has_ended or line.bold)):
-        return False
-    if has_ended and line.left > last.left + 0.8 * size and (len(paragraph.lines) > 1 or paragraph.kind != "list_item"):
-        return False
-    if paragraph.kind == "list_item" and len(paragraph.lines) > 1 and line.left < last.left - size:
-        return False
     if last.size > 1.15 * body.size and not has_ended:
-        return not marker  # A heading on two lines.
+        return not marker and last.bold == line.bold  # A heading on two lines.
+    is_first = len(paragraph.lines) == 1
+    if (is_first and last.bold and not line.opens_bold) or (has_ended and line.opens_bold and not last.bold):
+        return False
+    if not is_first and has_ended and line.left > last.left + 0.8 * size:
+        return False
+    if not is_first and line.left < last.left - size and paragraph.lines[0].left < last.left - size:
+        return False  # The next entry, where each has its first line hanging out.
     # The author ended the line, if the next word would have fitted on it.
-    margin = max(other.right for other in nearby if other.left < last.right)
     first_word = (line.right - line.left) * (len(line.text.partition(" ")[0]) + 1) / len(line.text)
-    is_wide = last.right - last.left > 14 * size
-    return is_wide and last.right + min(first_word, 12 * size) + 1.5 * size > margin
+    return last.right - last.left > 14 * size and last.right + min(first_word, 12 * size) + 1.5 * size > margin
 
 
 def is_row(line: Line, nearby: list[Line]) -> bool:

@@ -45,8 +45,8 @@ def read(source: Source, out: Builder) -> None:
         drop_furniture(pages, body)
         for page in pages:
             page.lay_out(body)
-        drop_overlays(pages)
         mark_headings(pages, bookmarks, body)
+        drop_overlays(pages)
         if any(page.needs_recognition for page in pages):
             from retrieval.readers.pdf.scans import read_scans  # Pillow is slow to import.
 
@@ -57,7 +57,7 @@ def read(source: Source, out: Builder) -> None:
     out.page_labels = {page.number: page.label[:20] for page in pages if page.label not in ("", str(page.number))}
     if any(page.has_hidden_text for page in pages):
         out.warn(HIDDEN_TEXT)
-    out.warn_of_empty_pages(but=[page.number for page in pages if page.repeats_previous])
+    out.warn_of_empty_pages(but=[page.number for page in pages if page.is_overlay])
 
 
 def body_of(pages: list[Page]) -> Body:

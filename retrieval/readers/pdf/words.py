@@ -5,6 +5,8 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -14,18 +16,17 @@ from retrieval.readers.hiding import SMALLEST_POINTS
 from retrieval.readers.hyphens import BREAK
 from retrieval.readers.pdf import calls
 from retrieval.readers.pdf.drawing import WHITE, Drawing
+from retrieval.readers.pdf.fonts import Font, font_named
 from retrieval.readers.pdf.geometry import Box, upright
 
 TOKEN = re.compile(f"[^\\s{BREAK}]+{BREAK}?|{BREAK}")
-BOLD = re.compile(r"bold|black|heavy|demi|-medi\b|-mediital|cmbx|cmssbx|sfbx|sfsx|-bd", re.IGNORECASE)
-MONOSPACED = re.compile(r"mono(?!type)|courier|consol|menlo|monaco|cmtt|sftt|txtt|t1xtt|nimbusmon|code", re.IGNORECASE)
 SKEWED = -1
 
 
 class Style(NamedTuple):
     size: float
     bold: bool
-    monospaced: bool
+    font: Font
     turns: int  # Quarter turns anticlockwise, or SKEWED.
     faint: bool  # White or unpainted: visible, or a scan's text layer, only with something behind it.
 
@@ -54,7 +55,7 @@ class Text:
             codes = (calls.char_code(self.handle, index) for index in range(count))
             self.text = "".join(BREAK if code == 2 else chr(code) if code < 0x110000 else " " for code in codes)
         self._styles: dict[int, Style] = {}
-        self._faces: dict[int, tuple[bool, bool]] = {}
+        self._fonts: dict[int, Font] = {}
         self._matrix, self._colour = (ctypes.c_float * 6)(), (ctypes.c_uint * 4)()
         self._channels = [ctypes.byref(self._colour, 4 * channel) for channel in range(4)]
         sample = [index for index in range(0, count, count // 20 + 1) if not self.text[index].isspace()]
@@ -72,25 +73,24 @@ class Text:
         size = abs(size * (a * d - b * c) / (math.hypot(a, b) or 1))
         pointer = ctypes.c_void_p(text_object)
         mode = calls.object_mode(pointer)
-        bold, monospaced = self.face(calls.object_font(pointer))
+        font = self.font(calls.object_font(pointer))
         red, green, blue, opacity = self._colour
         style = self._styles[text_object] = Style(
             round(size, 1),
-            bold or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
-            monospaced,
+            font.bold or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
+            font,
             round(angle) % 4 if abs(angle - round(angle)) < 0.1 else SKEWED,
             mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE
             or (mode == 0 and (min(red, green, blue) >= WHITE or not opacity)),
         )
         return style
 
-    def face(self, address: int) -> tuple[bool, bool]:
-        if address not in self._faces:
-            font, buffer = ctypes.cast(address, raw.FPDF_FONT), ctypes.create_string_buffer(256)
-            raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
-            name = buffer.value.decode("latin-1").rpartition("+")[2]
-            self._faces[address] = bool(BOLD.search(name)), bool(MONOSPACED.search(name)) and "nicode" not in name
-        return self._faces[address]
+    def font(self, address: int) -> Font:
+        if address not in self._fonts:
+            name = ctypes.create_string_buffer(256)
+            raw.FPDFFont_GetBaseFontName(ctypes.cast(address, raw.FPDF_FONT), name, len(name))
+            self._fonts[address] = font_named(name.value.decode("latin-1"))
+        return self._fonts[address]
 
     def words(self) -> list[Word]:
         """pdfium is asked about the two ends of a word, and about each letter only if they differ."""
@@ -113,24 +113,27 @@ class Text:
                 char_box(handle, stop - 1, box)
                 left, y = upright(origin[0], origin[1], turns) if turns else (origin[0], -origin[1])
                 style = styles.get(text_object) or self.style(begin, text_object)
-                words.append(Word(text[begin:stop], left, sign * box[far_side], y, style, begin == start, begin, stop))
+                shown = text[begin:stop].translate(style.font.signs) if style.font.signs else text[begin:stop]
+                words.append(Word(shown, left, sign * box[far_side], y, style, begin == start, begin, stop))
         return words
 
     def parts(self, start: int, end: int) -> list[tuple[int, int, int]]:
-        """Browsers draw each letter as an object of its own, so objects of one size are put together again."""
+        """Browsers draw each letter as an object of its own, so neighbours in one type are put together again."""
         parts: list[tuple[int, int, int]] = []
-        last_object = last_size = None
-        for index in range(start, end):
-            text_object = calls.char_object(self.handle, index)
-            size = last_size
-            if text_object != last_object and text_object:
-                calls.char_matrix(self.handle, index, self._matrix)
-                size = calls.char_size(self.handle, index), self._matrix[3], round(self._matrix[5 - self.turns % 2])
-            if parts and size == last_size:
-                parts[-1] = parts[-1][0], index + 1, parts[-1][2]
+        last_look, last_x, reach = None, 0.0, 0.0
+        objects = [(calls.char_object(self.handle, index), index) for index in range(start, end)]
+        for text_object, group in groupby(objects, itemgetter(0)):
+            indices = [index for _, index in group]
+            first, stop = indices[0], indices[-1] + 1
+            calls.char_matrix(self.handle, first, self._matrix)
+            size = calls.char_size(self.handle, first) * math.hypot(self._matrix[0], self._matrix[1])
+            x, y = upright(self._matrix[4], self._matrix[5], self.turns)
+            look = size, round(y), calls.object_font(ctypes.c_void_p(text_object))
+            if look == last_look and abs(x - last_x) <= reach:
+                parts[-1] = parts[-1][0], stop, parts[-1][2]
             else:
-                parts.append((index, index + 1, text_object))
-            last_object, last_size = text_object, size
+                parts.append((first, stop, text_object))
+            last_look, last_x, reach = look, x, 1.2 * size * len(indices)
         return parts
 
 
