@@ -35,7 +35,7 @@ def spoken_lines(text: str) -> Iterator[tuple[float, str]]:
     for previous, line, following in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
         if timing := TIMING.match(line):
             hours, minutes, whole, fraction = timing.groups("0")
-            seconds = int(hours) * 3600 + int(minutes) * 60 + float(f"{whole}.{fraction}")
+            seconds = float(f"{int(hours) * 3600 + int(minutes) * 60 + int(whole)}.{fraction}")
         elif not previous.strip() and re.match(r"(?:NOTE|STYLE|REGION)(?:\s|$)", line):
             seconds = None
         elif TIMING.match(following) and (not previous.strip() or line.strip().isdigit()):

@@ -3,14 +3,14 @@
 import re
 import unicodedata
 
-import charset_normalizer
+import chardet
 
 from retrieval.extraction import UnreadableDocument
 
-# Left to all its encodings, the detector takes short Western text for Baltic or Mac variants that nobody saves.
+# Left to all its encodings, the detector takes short Western text for DOS and Mac variants that nobody saves.
 ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254"),
-    *("cp1255", "cp1256", "cp874", "cp932", "euc_jp", "gb18030", "big5", "cp949", "koi8_r", "mac_roman"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250", "cp1251", "cp1253"),
+    *("cp1254", "cp1255", "cp1256", "cp874", "cp932", "euc-jp", "gb18030", "big5", "cp949", "koi8-r"),
 ]
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xa0\u2000-\u200a\u2028\u2029\u202f]")
 INVISIBLE = re.compile(
@@ -22,10 +22,12 @@ CJK = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 
 
 def decode(data: bytes) -> str:
-    match = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if match is None:
+    # The detector takes one stray control character for the sign of a binary file.
+    sample = re.sub(rb"[\x00-\x08\x0e-\x1f]", b" ", data, count=8 + len(data) // 100)
+    encoding = chardet.detect(sample, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
+    if encoding is None:
         raise UnreadableDocument("This file holds no readable text. Check its ending, or save it as UTF-8 text.")
-    return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return data.decode(encoding, "replace").removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def clean(text: str) -> str:

@@ -2,22 +2,24 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from retrieval.readers.characters import CJK
 
 BREAK = "\ufffe"  # A hyphen at the end of a line, undecided. pdfium marks them in the same way.
 BROKEN_WORD = re.compile(rf"(?<!\w)(\w*){BREAK}(?=(\w*))")
 CJK_SPACE = re.compile(f"(?<=[{CJK}]) (?=[{CJK}])")
-ADDRESS_SO_FAR = re.compile(r"(?:://|www\.)\S*[-/_=\ufffe]$")
+ADDRESS = re.compile(r"://|www\.")
+ADDRESS_TAIL = re.compile(r"(?!\S*(?:://|www\.))(?:[a-z0-9%/]\S*)?[\w.-](?:[/%=_]\w|\.(?:pdf|html?)\b)")
 ALWAYS_HYPHENATED = {"self", "well", "half", "non"}
 
 
 def join_lines(lines: Iterable[str]) -> str:
     parts = []
-    for line in lines:
+    for line, following in pairwise([*lines, ""]):
         last = line.rpartition(" ")[2]
-        if last.endswith(("-", BREAK)) and ADDRESS_SO_FAR.search(last):
-            parts.append(f"{line[:-1]}-")
+        if ADDRESS.search(last) and (last.endswith(("-", BREAK)) or ADDRESS_TAIL.match(following)):
+            parts.append(line.replace(BREAK, "-") if last.endswith(BREAK) else line)
         elif last.endswith(("-", "\u2010", "\xad", BREAK)) and last[-2:-1].isalnum():
             parts.append(line[:-1] + BREAK)
         else:

@@ -34,7 +34,8 @@ def read_rtf(source: Source, out: Builder) -> None:
     data = source.path.read_bytes()
     if re.search(rb"\\v[ \\]", data):  # pandoc leaves it out.
         out.warn(HIDDEN_TEXT)
-    convert(source, data, "rtf", out)
+    # After \u8217 comes a stand-in for older programs. pandoc swallows the next letter too, unless it is escaped.
+    convert(source, re.sub(rb"(\\u-?\d+) ?[?'\"-]", rb"\1\\'3f", data), "rtf", out)
 
 
 def read_markup(source: Source, out: Builder) -> None:

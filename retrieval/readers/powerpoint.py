@@ -2,10 +2,12 @@
 
 import io
 import zipfile
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 import pptx
+from lxml import etree
 from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
 
@@ -18,6 +20,7 @@ from retrieval.readers.source import Source, check_pages, open_zip
 
 FURNITURE = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.HEADER)
 PRESENTATION = b"application/vnd.openxmlformats-officedocument.presentationml.presentation.main+xml"
+HIDDEN = etree.XPath("*/*[local-name()='cNvPr'][@hidden='1' or @hidden='true']")
 DIAGRAM_DATA = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}dm"
 
 
@@ -31,6 +34,7 @@ def read(source: Source, out: Builder) -> None:
         if not deck.next_slide(hidden=slide.element.get("show") in ("0", "false")):
             continue
         unwrap_alternatives(slide.element)
+        hide_strays(slide, presentation.slide_width or 0, presentation.slide_height or 0)
         title = slide.shapes.title
         if title is not None and title.has_text_frame:
             out.add("heading", " ".join(text_of(p, out) for p in title.element.iterfind(".//{*}p")), level=1)
@@ -59,6 +63,15 @@ def unwrap_alternatives(slide: Element) -> None:
             alternatives.addprevious(shape)
 
 
+def hide_strays(slide: Any, width: int, height: int) -> None:
+    """A shape parked beside the slide is never projected."""
+    for shape in slide.shapes:
+        left, top = shape.left or 0, shape.top or 0
+        if 0 < width <= left or 0 < height <= top or left + (shape.width or 0) < 0 or top + (shape.height or 0) < 0:
+            for properties in shape.element.iter("{*}cNvPr"):
+                properties.set("hidden", "1")
+
+
 def in_reading_order(shapes: Any) -> Iterator[Any]:
     band = 250_000  # Shapes whose tops differ by less than about 7 mm stand side by side.
     for shape in sorted(shapes, key=lambda shape: (round((shape.top or 0) / band), shape.left or 0)):
@@ -67,8 +80,9 @@ def in_reading_order(shapes: Any) -> Iterator[Any]:
 
 def add_shape(shape: Any, out: Builder) -> None:
     element = shape.element
-    if element.xpath("./*/p:cNvPr[@hidden='1' or @hidden='true']"):
-        out.warn(HIDDEN_TEXT)
+    if any(HIDDEN(holder) for holder in (element, *element.iterancestors("{*}grpSp"))):
+        if "".join(element.itertext()).strip():
+            out.warn(HIDDEN_TEXT)
     elif getattr(shape, "has_table", False):
         rows = [
             [" ".join(text_of(p, out) for p in cell.iterfind(".//{*}p")) for cell in row.iterfind("{*}tc")]
@@ -82,8 +96,16 @@ def add_shape(shape: Any, out: Builder) -> None:
             out.add("list_item", text_of(paragraph, out))
     else:
         paragraphs = element.findall("{*}txBody/{*}p")
+        numbers: Counter[str] = Counter()  # For each level of indentation.
         for paragraph in paragraphs:
-            out.add("list_item" if len(paragraphs) > 1 else "paragraph", text_of(paragraph, out))
+            text = text_of(paragraph, out)
+            if text.strip() and (numbering := paragraph.find("{*}pPr/{*}buAutoNum")) is not None:
+                level = paragraph[0].get("lvl", "0")
+                text = f"{int(numbering.get('startAt', '1')) + numbers[level]}. {text}"
+                numbers = Counter({outer: count for outer, count in numbers.items() if outer <= level}) + Counter(
+                    [level]
+                )
+            out.add("list_item" if len(paragraphs) > 1 else "paragraph", text)
 
 
 def add_chart(chart: Element, out: Builder) -> None:

@@ -90,12 +90,14 @@ def stands_out(block: Paragraph, body: Body) -> bool:
     is_words = sum(map(str.isalpha, text)) > max(2, 0.4 * len(text)) and not re.search(r"[=@<]|://|^[a-z•]", text)
     if not is_words or len(block.lines) > 3 or text.endswith((",", ";")):
         return False
-    if block.kind == "table_row" and (len(block.cells) > 2 or not re.match(r"[\d.]+ \|", text)):
+    if block.kind == "table_row" and (len(block.cells) > 2 or not re.match(r"[\d.]+ \| .*\D$", text)):
         return False
+    if len(first.spans) > 1 and first.spans[-1].text.isdigit():
+        return False  # A line of the table of contents.
     if first.size > 1.15 * body.size:
         return not text.endswith(".") or len(text) < 50
     is_marked = all((line.bold and not body.bold) or line.underlined for line in block.lines) or (
         text.isupper() and len(text) > 6 and not any(map(str.isdigit, text[3:]))
     )
     is_statement = (text.endswith((".", "!")) and len(text) > 30) or bool(re.match(r"[^\d:]+: .*\d", text))
-    return is_marked and len(text) < 90 and not is_statement and first.size > 0.9 * body.size
+    return is_marked and len(text) < 120 and not is_statement and first.size > 0.9 * body.size

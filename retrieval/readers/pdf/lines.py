@@ -9,7 +9,7 @@ from retrieval.readers.characters import raised
 from retrieval.readers.pdf.words import Word
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-BULLETS = "•●○◦▪■□▫◆◇❖➢➤►▶▷✓✔❑❒☐✗✘∙·\uf000-\uf0ff"
+BULLETS = "•●○◦▪■□▫◆◇❖➢➤►▶▷✓✔❑❒☐✗✘⇒∙·\uf000-\uf0ff"
 MARKER = re.compile(rf"[{BULLETS}]|[-–*o](?= |$)|\(?(?:\d{{1,2}}|[a-zA-Z]|[ivx]{{2,4}})[.)](?= |$)|\[\d+\](?= |$)")
 # TeX's older fonts print an accent, then the letter under it.
 ACCENTS = dict(zip("¨´ˆ˜ˇ¸˚", "\u0308\u0301\u0302\u0303\u030c\u0327\u030a", strict=True))

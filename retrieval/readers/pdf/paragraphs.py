@@ -67,7 +67,7 @@ def text_of(paragraph: Paragraph) -> str:
     if paragraph.kind == "table_row":
         return " | ".join(join_lines(span.text for span in cell) for cell in paragraph.cells)
     if paragraph.kind != "code":
-        return join_lines(line.text for line in paragraph.lines)
+        return "• " * paragraph.lines[0].bulleted + join_lines(line.text for line in paragraph.lines)
     longest = max((span for line in paragraph.lines for span in line.spans), key=lambda span: len(span.text))
     letter, margin = max(1.0, (longest.right - longest.left) / len(longest.text)), paragraph.box.left
     rows = []
