@@ -7,6 +7,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from accounts.encryption import EncryptedTextField
+
 
 class Role(models.TextChoices):
     """A member's role in the organization. Their role in each course is on their enrolment."""
@@ -27,6 +29,8 @@ class Member(AbstractBaseUser):
     # False while whoever holds the account may not be the address's owner: it came from a join link, or from a link
     # that an instructor handled. Rights given to the address do not pass to such an account by themselves.
     email_confirmed = models.BooleanField(default=False)
+    # Who the organization's OpenID provider says they are, once they have signed in through it.
+    sso_subject = models.CharField(max_length=255, unique=True, null=True, editable=False)
     name = models.CharField(_("name"), max_length=200, blank=True)
     role = models.CharField(_("role"), max_length=20, choices=Role, default=Role.LEARNER)
     is_active = models.BooleanField(default=True)
@@ -107,14 +111,48 @@ class ApiKey(models.Model):
     last_used_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)
 
+    def __str__(self) -> str:
+        return self.name
+
     @property
     def is_expired(self) -> bool:
         return bool(self.expires_at and self.expires_at <= timezone.now())
 
 
+class IdempotentCall(models.Model):
+    """A call that came with an Idempotency-Key."""
+
+    member = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=64)
+    fingerprint = models.CharField(max_length=64)
+    # JSON from which to answer a repeat. Null until the call has got that far.
+    remembered = EncryptedTextField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["member", "key"], name="idempotency_key_once")]
+
+
+class SingleSignOn(models.Model):
+    """The organization's OpenID provider. There is at most one."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
+    name = models.CharField(_("name on the sign-in button"), max_length=60)
+    issuer = models.URLField(_("issuer"), max_length=500)
+    client_id = models.CharField(_("client ID"), max_length=190)
+    client_secret = EncryptedTextField(_("client secret"))
+    domains = ArrayField(models.CharField(max_length=253), verbose_name=_("allowed email domains"))
+    admit_new = models.BooleanField(_("Give anyone from these domains an account"), default=False)
+    required = models.BooleanField(_("Require single sign-on"), default=False)
+    # Whoever picks the provider can sign in as anyone that it may speak for.
+    speaks_for_owners = models.BooleanField(default=False, editable=False)
+
+
 class AuditEntry(models.Model):
+    """A trigger in the database refuses to change or delete these."""
+
     # No foreign key: the entry outlives its actor.
-    actor_id = models.UUIDField(null=True)
+    actor_id = models.UUIDField(null=True, db_index=True)
     action = models.CharField(max_length=60)
     target = models.CharField(max_length=100, blank=True)
     details = models.JSONField(default=dict)

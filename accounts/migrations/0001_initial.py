@@ -5,6 +5,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+import accounts.encryption
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -20,6 +22,7 @@ class Migration(migrations.Migration):
                 ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
                 ("email", models.EmailField(max_length=254, null=True, unique=True, verbose_name="email")),
                 ("email_confirmed", models.BooleanField(default=False)),
+                ("sso_subject", models.CharField(editable=False, max_length=255, null=True, unique=True)),
                 ("name", models.CharField(blank=True, max_length=200, verbose_name="name")),
                 (
                     "role",
@@ -47,11 +50,33 @@ class Migration(migrations.Migration):
             name="AuditEntry",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("actor_id", models.UUIDField(null=True)),
+                ("actor_id", models.UUIDField(db_index=True, null=True)),
                 ("action", models.CharField(max_length=60)),
                 ("target", models.CharField(blank=True, max_length=100)),
                 ("details", models.JSONField(default=dict)),
                 ("created_at", models.DateTimeField(auto_now_add=True, db_index=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SingleSignOn",
+            fields=[
+                ("id", models.PositiveSmallIntegerField(default=1, editable=False, primary_key=True, serialize=False)),
+                ("name", models.CharField(max_length=60, verbose_name="name on the sign-in button")),
+                ("issuer", models.URLField(max_length=500, verbose_name="issuer")),
+                ("client_id", models.CharField(max_length=190, verbose_name="client ID")),
+                ("client_secret", accounts.encryption.EncryptedTextField(verbose_name="client secret")),
+                (
+                    "domains",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.CharField(max_length=253), size=None, verbose_name="allowed email domains"
+                    ),
+                ),
+                (
+                    "admit_new",
+                    models.BooleanField(default=False, verbose_name="Give anyone from these domains an account"),
+                ),
+                ("required", models.BooleanField(default=False, verbose_name="Require single sign-on")),
+                ("speaks_for_owners", models.BooleanField(default=False, editable=False)),
             ],
         ),
         migrations.CreateModel(
@@ -117,5 +142,24 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="IdempotentCall",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=64)),
+                ("fingerprint", models.CharField(max_length=64)),
+                ("remembered", accounts.encryption.EncryptedTextField(null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True, db_index=True)),
+                (
+                    "member",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("member", "key"), name="idempotency_key_once")],
+            },
         ),
     ]

@@ -1,6 +1,7 @@
 """The one place that reads the environment. docs/configuration.md describes each variable."""
 
 from decimal import Decimal
+from ipaddress import ip_network
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -196,10 +197,10 @@ ACCOUNT_RATE_LIMITS = {
     "reset_password": "60/m/ip,5/h/key",
     "signup": "300/10m/ip,3/10m/key",
 }
-ALLAUTH_TRUSTED_PROXY_COUNT = env.int("TUTOR_PROXY_COUNT", default=0)
 MFA_ADAPTER = "accounts.adapters.SecondFactorAdapter"
 MFA_ALLOW_UNVERIFIED_EMAIL = True
 MFA_TOTP_TOLERANCE = 1
+OUTBOUND_NETWORKS = [ip_network(network.strip()) for network in env.list("TUTOR_OUTBOUND_NETWORKS", default=[])]
 
 # Mail
 
@@ -266,12 +267,14 @@ TIME_ZONE = "UTC"
 
 # REST
 
+API_RATE_MEMBER = env.int("TUTOR_API_RATE_MEMBER", default=1200)
+API_RATE_ADMIN = env.int("TUTOR_API_RATE_ADMIN", default=60000)
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["accounts.authentication.ApiKeyAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "tutor.site.pagination.NewestFirst",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "tutor.site.openapi.EndpointSchema",
     "EXCEPTION_HANDLER": "tutor.site.errors.api_exception_handler",
 }
 SPECTACULAR_SETTINGS = {
