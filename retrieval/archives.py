@@ -1,6 +1,5 @@
 """An archive becomes one document per item, and its job stands for them all."""
 
-import hashlib
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,7 @@ from django.db.models import Avg, Case, Exists, OuterRef, Value, When
 
 from retrieval import documents, files, jobs, queue, sharing, uploads
 from retrieval.models import UNFINISHED, Document, DocumentVersion, IngestJob, Stage, Status
-from retrieval.names import LONGEST, clean_name
+from retrieval.names import clean_name, member_id
 from retrieval.readers import api as readers
 from retrieval.sharing import Access
 from tenants.problems import Problem
@@ -26,27 +25,21 @@ def unpack(job: IngestJob) -> None:
         warnings, kept = list(unpacked.warnings), set()
         for item in unpacked.items:
             with jobs.holding(job) as archive:
-                kept.add(item_id(archive, item.name))
+                kept.add(member_id(archive.doc_id, item.name))
                 try:
                     store_item(archive, job, item)
                 except Problem as refusal:
                     warnings.append(f"{clean_name(item.name)}: {refusal}")
     with jobs.holding(job) as archive:
-        for gone in archive.items.exclude(doc_id__in=kept):
-            documents.remove(gone)
+        documents.remove(archive.items.exclude(doc_id__in=kept))
         # An export may hold learners' data, so it is not kept once its items are out.
         files.discard(version.file.name)
         DocumentVersion.objects.filter(id=version.id).update(file="", size=0)
         queue.release(job, stage=Stage.ITEMS, warnings=warnings, access={})
 
 
-def item_id(archive: Document, name: str) -> str:
-    doc_id = f"{archive.doc_id}/{clean_name(name)}"
-    return doc_id if len(doc_id) <= LONGEST else f"{doc_id[:200]}-{hashlib.sha256(doc_id.encode()).hexdigest()[:32]}"
-
-
 def store_item(archive: Document, job: IngestJob, item: readers.Item) -> None:
-    doc_id = item_id(archive, item.name)
+    doc_id = member_id(archive.doc_id, item.name)
     same = Document.objects.filter(collection_id=archive.collection_id, doc_id=doc_id)
     known = same.first()
     access = sharing.from_json(job.access) if known else Access.of(archive).as_changes()

@@ -4,6 +4,7 @@ from typing import Any
 from uuid import uuid4
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from retrieval import files, queue, revisions, sharing, uploads, versions
 from retrieval.index import api as index
@@ -40,25 +41,24 @@ def give_access(document: Document, changes: AccessChanges) -> None:
 
 
 @transaction.atomic
-def remove(document: Document) -> None:
-    """Text, passages, vectors and files. A worker that is busy with it finds its lease gone."""
-    doomed = [
-        *versions.locked_documents().filter(id=document.id),
-        *versions.locked_documents().filter(archive=document),
-    ]
-    for each in reversed(doomed):
-        document_removed.send(Document, document=each)
-        for version in versions.without_text(each.id).exclude(file=""):
-            index.drop_passages(version)
-            files.discard(version.file.name)
-        each.delete()
-    revisions.advance(document.collection_id)
-
-
-@transaction.atomic
-def remove_all(collection: Collection) -> None:
-    for document in list(versions.locked_documents().filter(collection=collection, archive=None)):
-        remove(document)
+def remove(chosen: QuerySet[Document]) -> None:
+    """Text, passages, vectors and files, and an archive's items. A worker that is busy with one loses its lease."""
+    locked = versions.locked_documents().order_by("id")
+    wholes = list(locked.filter(id__in=chosen.values("id"), archive=None))
+    items = list(locked.filter(Q(archive__in=wholes) | Q(id__in=chosen.exclude(archive=None).values("id"))))
+    doomed = [*items, *wholes]
+    for document in doomed:
+        document_removed.send(Document, document=document)
+    stored = DocumentVersion.objects.filter(document__in=doomed).exclude(file="").only("document", "file")
+    for version in stored:
+        index.drop_passages(version)
+    files.discard(*(version.file.name for version in stored))
+    for document in doomed:  # One by one, since Django loads the versions that it deletes.
+        document.delete()
+    for collection_id in {document.collection_id for document in doomed}:
+        revisions.advance(collection_id)
+    if items:  # An archive's job may have been waiting for one of them.
+        transaction.on_commit(queue.ask_for_turn)
 
 
 @transaction.atomic

@@ -36,10 +36,9 @@ def local_copy(version: DocumentVersion) -> Iterator[Path]:
         yield Path(copy.name)
 
 
-def discard(name: str | None) -> None:
-    """Delete a stored file if this transaction commits, even should the process die right after."""
-    if name:
-        DiscardedFile.objects.create(name=name)
+def discard(*names: str | None) -> None:
+    """Delete stored files if this transaction commits, even should the process die right after."""
+    if DiscardedFile.objects.bulk_create(DiscardedFile(name=name) for name in names if name):
         schedule(delete_discarded, timezone.now() + timedelta(minutes=1))
         transaction.on_commit(delete_discarded, robust=True)
 

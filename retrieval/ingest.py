@@ -59,11 +59,12 @@ def attempt(job: IngestJob, deadline: float) -> None:
         give_up(job, str(refusal))
     except queue.LeaseLost:
         raise
-    except Exception:
+    except Exception as fault:
         queue.write(job)  # An error that a deletion caused is no fault.
         logger.exception("Job %s met a fault", job.id)
         if job.attempts >= TRIES:
-            return give_up(job, GAVE_UP[Stage(job.stage)])
+            explained = isinstance(fault, index.ModelUnavailable)
+            return give_up(job, str(fault) if explained else GAVE_UP[Stage(job.stage)])
         queue.release(job, attempts=job.attempts, free_at=timezone.now() + PAUSE_AFTER_FAULT * job.attempts)
     return None
 

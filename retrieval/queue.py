@@ -27,12 +27,12 @@ from tenants.context import current_organization, enter
 
 logger = logging.getLogger(__name__)
 
-LEASE = timedelta(seconds=30)
-RENEW_SECONDS = 8.0
+LEASE = timedelta(seconds=20)
+RENEW_SECONDS = 5.0
 PATROL = timedelta(seconds=10)
 WAITING = "ingest-turn-waiting"
 # Should the broker lose the message and the cache keep its mark, the mark lapses.
-WAITING_SECONDS = 30
+WAITING_SECONDS = 20
 
 
 class LeaseLost(Exception):

@@ -71,7 +71,7 @@ def replace(document: Document, upload: Upload, version: DocumentVersion) -> Ing
     if packed != is_archive(latest.file_name):
         raise Conflict("An archive and a single file cannot replace each other. Upload it as a new document.")
     describe(document, upload.title, upload.metadata)
-    waiting = sharing.from_json(job.access)
+    waiting = sharing.from_json({} if job.is_finished else job.access)
     wanted = Access.of(document).changed(waiting).changed(upload.access)
     # An archive is always opened again: some of its items may have been deleted since.
     unchanged = (latest.checksum, latest.source) == (version.checksum, name) and job.status != Status.FAILED
@@ -102,7 +102,7 @@ def replace(document: Document, upload: Upload, version: DocumentVersion) -> Ing
 
 
 def describe(document: Document, title: str | None, metadata: dict[str, Any] | None) -> None:
-    if title and title != document.title:
+    if title:
         document.title, document.title_is_given = title, True
     if metadata is not None:
         document.metadata = metadata

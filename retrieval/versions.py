@@ -17,7 +17,7 @@ TEXT_FIELDS = ("text", "blocks", "page_labels")
 
 
 def locked_documents() -> QuerySet[Document]:
-    """Writers lock a document first, then its jobs, then its collection. An archive comes before its items."""
+    """The order of locks is: archives, other documents, their jobs, and the collection last."""
     return Document.objects.select_for_update(no_key=True, of=["self"])
 
 

@@ -99,6 +99,6 @@ def delete_course(seat: Seat) -> None:
     seat.require_instructor()
     course, collection = seat.course, seat.course.collection
     audit.record("course.deleted", by=seat.member, target=course)
-    documents.remove_all(collection)
+    documents.remove(collection.documents.all())
     course.delete()
     collection.delete()

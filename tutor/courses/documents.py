@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from accounts import audit
 from billing.limits import check_pages, require_active
-from retrieval import documents, jobs, queue, uploads
+from retrieval import documents, jobs, uploads
 from retrieval.models import Document, IngestJob
 from retrieval.names import clean_name
 from retrieval.readers.formats import FORMATS, suffix_of
@@ -54,21 +54,24 @@ def write_note(
     return store(seat, ContentFile(content.encode()), source, suffix if is_text else ".md", doc_id, details)
 
 
-@transaction.atomic
 def store(seat: Seat, file: File, name: str, suffix: str, doc_id: str | None, details: Details) -> IngestJob:
     seat.require_instructor()
     require_open(seat.course)
     if doc_id:  # It may replace a document, and then fit. The job decides.
         require_active()
     else:
-        check_pages(stored_pages, 1)
+        with transaction.atomic():  # Its own, so that the plan's lock is not held while a large file is stored.
+            check_pages(stored_pages, 1)
     access = access_changes(seat, details)
     upload = uploads.Upload(file, name, doc_id, details.get("title"), details.get("metadata"), access, suffix=suffix)
-    job = uploads.store(seat.course.collection, upload)
-    document = job.version.document
-    fields = material_changes(details) | {"course": seat.course, "is_note": bool(suffix)}
-    Material.objects.update_or_create(document=document, defaults=fields)
-    audit.record("document.uploaded", by=seat.member, target=document, course=str(seat.course.id), **logged(details))
+    with transaction.atomic():
+        job = uploads.store(seat.course.collection, upload)
+        document = job.version.document
+        fields = material_changes(details) | {"course": seat.course, "is_note": bool(suffix)}
+        Material.objects.update_or_create(document=document, defaults=fields)
+        audit.record(
+            "document.uploaded", by=seat.member, target=document, course=str(seat.course.id), **logged(details)
+        )
     return job
 
 
@@ -88,9 +91,7 @@ def update_document(seat: Seat, document: Document, **details: Unpack[Details]) 
 def delete_document(seat: Seat, document: Document) -> None:
     seat.require_instructor()
     audit.record("document.deleted", by=seat.member, target=document, course=str(seat.course.id))
-    documents.remove(document)
-    if document.archive_id:  # It may have been the last item that its archive's job was waiting for.
-        queue.announce_work()
+    documents.remove(Document.objects.filter(id=document.id))
 
 
 @transaction.atomic

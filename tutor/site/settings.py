@@ -279,13 +279,14 @@ REST_FRAMEWORK = {
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Course Tutor",
+    "DESCRIPTION": "Send an API key as `Authorization: Bearer KEY`. The key picks the organization.",
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_AUTHENTICATION": [],
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
-    "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    # In place of the default hook, which names enums after their fields and so mixes up two fields called "status".
+    "POSTPROCESSING_HOOKS": ["tutor.site.schema.add_problems"],
 }
 
 # Operations

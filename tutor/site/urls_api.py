@@ -3,8 +3,11 @@
 from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
+from tutor.site.schema import docs_page
+
 urlpatterns: list[URLPattern | URLResolver] = [
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("docs", docs_page, name="api_docs"),
     path("", include("tutor.usage.api_urls")),
     path("", include("tutor.courses.api_urls")),
 ]

@@ -5,6 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.models import Scope
 from retrieval.index.api import Filters, Hit, SearchFailed, search
 from tenants.problems import Problem
 from tutor.courses.access import asking_seat_in
@@ -93,6 +94,9 @@ def result(hit: Hit) -> dict[str, Any]:
 
 @extend_schema(tags=["search"])
 class Search(Endpoint):
+    scope = Scope.ASK
+    idempotent = False
+
     @extend_schema(operation_id="search", request=SearchSerializer, responses=ResultsSerializer)
     def post(self, request: Request) -> Response:
         """The ranking that `/query` uses, best first, before the relevance floor."""

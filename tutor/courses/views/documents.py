@@ -85,7 +85,9 @@ def note(request: HttpRequest, course_id: UUID, document_id: UUID | None = None)
     initial = initial_details(document) | {"content": typed_text(document)} if document else {}
     form = NoteForm(seat.course, posted(request), initial=initial)
     if form.is_valid():
-        source, doc_id = (document.source, document.doc_id) if document else (form.cleaned_data["title"], None)
+        keeps_name = "title" not in form.changed_data
+        source = document.source if document and keeps_name else f"{form.cleaned_data['title']}.md"
+        doc_id = document.doc_id if document else None
         try:
             documents.write_note(seat, source, form.cleaned_data["content"], doc_id=doc_id, **form.details())
             return redirect("courses:documents", course_id)
