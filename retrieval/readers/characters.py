@@ -23,7 +23,8 @@ CJK = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 
 def decode(data: bytes) -> str:
     # The detector takes one stray control character for the sign of a binary file.
-    sample = re.sub(rb"[\x00-\x08\x0e-\x1f]", b" ", data, count=8 + len(data) // 100)
+    blanked, count = re.subn(rb"[\x00-\x08\x0e-\x1f]", b" ", data)
+    sample = blanked if count < 8 + len(data) // 50 else data
     encoding = chardet.detect(sample, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
         raise UnreadableDocument("This file holds no readable text. Check its ending, or save it as UTF-8 text.")

@@ -9,9 +9,8 @@ from retrieval.extraction import BlockKind
 from retrieval.readers.builder import HIDDEN_TEXT, Builder
 from retrieval.readers.characters import clean, raised
 from retrieval.readers.hiding import hidden_elements
+from retrieval.readers.markup import Element
 from retrieval.readers.source import Source
-
-Element = etree._Element
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 NOT_CONTENT = {

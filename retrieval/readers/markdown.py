@@ -59,7 +59,11 @@ def render_fence(renderer: Any, tokens: Sequence[Token], index: int, *_: Any) ->
 
 
 def render_footnote(renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
-    return escape(f"[{tokens[index].meta['label']}]")
+    label = escape(f"[{tokens[index].meta['label']}]")
+    if tokens[index].type == "footnote_ref":
+        return label
+    tokens[index + 1].hidden = tokens[index + 1].type == "paragraph_open"  # The note goes on after its label.
+    return f"<p>{label} "
 
 
 PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])

@@ -34,8 +34,10 @@ def read_rtf(source: Source, out: Builder) -> None:
     data = source.path.read_bytes()
     if re.search(rb"\\v[ \\]", data):  # pandoc leaves it out.
         out.warn(HIDDEN_TEXT)
-    # After \u8217 comes a stand-in for older programs. pandoc swallows the next letter too, unless it is escaped.
-    convert(source, re.sub(rb"(\\u-?\d+) ?[?'\"-]", rb"\1\\'3f", data), "rtf", out)
+    if rb"\uc0" not in data:
+        # After \u8217 comes a stand-in for older programs. pandoc swallows the next letter too, unless it is escaped.
+        data = re.sub(rb"(\\u-?\d+)([^\\{}\s\d])", lambda match: rb"%s\'%02x" % (match[1], match[2][0]), data)
+    convert(source, data, "rtf", out)
 
 
 def read_markup(source: Source, out: Builder) -> None:

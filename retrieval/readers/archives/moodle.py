@@ -64,7 +64,7 @@ def add_activity(activity: Element, shelf: Shelf, hidden: dict[Place, bool], is_
     for name, label in DATE_FIELDS.items():
         if seconds := int(field(activity, name) or 0):
             shown.append(f"<p>{label}: {datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC</p>")
-    withheld = []
+    withheld: list[str] = []
     for chapter in activity.iterfind("chapters/chapter"):
         hidden["chapter", chapter.get("id", "")] = field(chapter, "hidden") == "1"
         (withheld if field(chapter, "hidden") == "1" else shown).append(titled(chapter, "title", "content"))

@@ -29,13 +29,18 @@ class Drawing:
     shapes: int = 0
 
 
+def sheet_of(page: pdfium.PdfPage, turns: int) -> Box:
+    left, bottom, right, top = page.get_bbox()
+    return upright_box(left, bottom, right, top, turns)
+
+
 def drawing_of(page: pdfium.PdfPage, turns: int) -> Drawing:
     drawing = Drawing()
     objects = (calls.page_object(page.raw, index) for index in range(raw.FPDFPage_CountObjects(page.raw)))
     for shape, kind, placement in shapes_among(objects, pdfium.PdfMatrix()):
         drawing.shapes += 1
         if drawing.shapes > MOST_SHAPES:
-            return Drawing([], [], drawing.pictures, [upright_box(*page.get_bbox(), turns)], [], drawing.shapes)
+            return Drawing([], [], drawing.pictures, [sheet_of(page, turns)], [], drawing.shapes)
         edges = [ctypes.c_float() for _ in range(4)]
         raw.FPDFPageObj_GetBounds(shape, *edges)
         left, bottom, right, top = placement.on_rect(*(edge.value for edge in edges))

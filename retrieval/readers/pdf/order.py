@@ -40,7 +40,7 @@ def tidied(blocks: list[Paragraph | Table], body: Body) -> list[Paragraph | Tabl
             labels = None
             continue
         is_label = len(block.text) < 4 or not any(map(str.isalpha, block.text))
-        is_prose = abs(block.lines[0].size - body.size) < 0.3 and len(block.text) > 40 and not CAPTION.match(block.text)
+        is_prose = abs(block.lines[0].size - body.size) < 0.3 and " " in block.text and not CAPTION.match(block.text)
         if is_label and labels:
             labels.text += f" {block.text}"
         elif is_prose and unfinished and block.text[0].islower() and block.lines[0].left > unfinished.lines[-1].right:
@@ -49,6 +49,8 @@ def tidied(blocks: list[Paragraph | Table], body: Body) -> list[Paragraph | Tabl
         else:
             result.append(block)
             labels = block if is_label else None
-            if is_prose:
-                unfinished = None if block.text.endswith(SENTENCE_ENDS) else block
+            if is_prose and block.text.endswith(SENTENCE_ENDS):
+                unfinished = None
+            elif is_prose and len(block.text) > 40:
+                unfinished = block
     return result

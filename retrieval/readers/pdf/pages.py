@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from retrieval.readers.pdf.drawing import Drawing, drawing_of
-from retrieval.readers.pdf.geometry import Box, upright_box
+from retrieval.readers.pdf.drawing import Drawing, drawing_of, sheet_of
+from retrieval.readers.pdf.geometry import Box
 from retrieval.readers.pdf.lines import Line, lines_of
 from retrieval.readers.pdf.order import in_reading_order, tidied
 from retrieval.readers.pdf.paragraphs import Body, Paragraph, paragraphs_of
 from retrieval.readers.pdf.tables import Table, take_tables
-from retrieval.readers.pdf.words import Text, Word, straightened, visible
+from retrieval.readers.pdf.words import Word, straightened, text_of, visible
 
 MOST_MARKS = 500
 
@@ -42,9 +42,9 @@ class Page:
 
 def read_page(document: pdfium.PdfDocument, index: int) -> Page:
     with closing(with_filled_fields(document, index)) as page:
-        text = Text(page.get_textpage())
+        text = text_of(page)
         drawing = drawing_of(page, text.turns)
-        sheet = upright_box(*page.get_bbox(), text.turns)
+        sheet = sheet_of(page, text.turns)
         drawn = text.words()
     words = visible(drawn, sheet, drawing)
     hidden = sum(len(word.text) for word in drawn) - sum(len(word.text) for word in words)

@@ -153,7 +153,8 @@ def extends_row(row: Paragraph, line: Line) -> bool:
     """Put a line that belongs to this row into its cell."""
     first, last = row.lines[0], row.lines[-1]
     is_beside = first.y - 1.5 * line.size < line.y < last.y + 0.3 * line.size and line.left > last.right + line.size / 2
-    if is_beside and row.kind != "code" and len(row.lines) < 12 and line.left > row.box.right:
+    is_column = row.kind != "table_row" and sum(other.text.count(" ") > 3 for other in row.lines) > 2
+    if is_beside and row.kind != "code" and not is_column and len(row.lines) < 12 and line.left > row.box.right:
         if row.kind != "table_row":
             row.kind, row.cells = "table_row", [[Span(other.text, other.left, other.right) for other in row.lines]]
         row.cells += [[span] for span in line.spans]

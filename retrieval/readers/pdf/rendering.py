@@ -12,7 +12,7 @@ from retrieval.extraction import UnreadableDocument
 from retrieval.readers.characters import letters
 from retrieval.readers.pdf.geometry import Box, bounds
 from retrieval.readers.pdf.reader import open_pdf
-from retrieval.readers.pdf.words import Text
+from retrieval.readers.pdf.words import text_of
 
 LONGEST_SIDE = 1_600
 LONGEST_QUOTE = 4_000
@@ -37,12 +37,11 @@ def render(path: Path, number: int, quote: str) -> dict[str, Any]:
 
 def boxes_of(quote: str, page: pdfium.PdfPage) -> list[Box]:
     """Only letters and digits are compared, since reading changes hyphens, spaces, ligatures and superscripts."""
-    characters = page.get_textpage()
-    text = Text(characters)
+    text = text_of(page)
     found = [(letter, index) for index, character in enumerate(text.text) for letter in letters(character)]
     boxes: list[Box] = []
     for position in matching("".join(letter for letter, _ in found), letters(quote)[:LONGEST_QUOTE]):
-        box = on_picture(characters.get_charbox(found[position][1], loose=True), page)
+        box = on_picture(text.page.get_charbox(found[position][1], loose=True), page)
         if boxes and is_next(boxes[-1], box):
             boxes[-1] = bounds([boxes[-1], box])
         else:

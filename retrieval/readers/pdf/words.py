@@ -137,6 +137,16 @@ class Text:
         return parts
 
 
+def text_of(page: pdfium.PdfPage) -> Text:
+    """pdfium sorts a line from the left of the page as displayed, so it must be displayed with its text upright."""
+    text, rotation = Text(page.get_textpage()), page.get_rotation()
+    if rotation != 90 * text.turns:
+        page.set_rotation(90 * text.turns)
+        text = Text(page.get_textpage())
+        page.set_rotation(rotation)
+    return text
+
+
 def visible(words: list[Word], sheet: Box, drawing: Drawing) -> list[Word]:
     left, top, right, bottom = sheet
     return [
