@@ -11,7 +11,7 @@ from billing.ledger.models import Counter
 from billing.models import Account
 from billing.notices import day_of, notify
 from billing.terms import Terms, current_terms, terms_of
-from billing.usage import this_month
+from billing.usage import MonthUsage, this_month
 
 NEARLY = 80
 TRIAL_WARNING = timedelta(days=3)
@@ -43,13 +43,11 @@ def warn_owners() -> None:
         notify(terms.account, f"cost {NEARLY} {key}", subject, f"{text} {how_to_get_more()}")
 
 
-def warn_of_spent_budget(terms: Terms) -> None:
-    """A call is refused while its worst case does not fit, so the cost itself never quite reaches the limit."""
-    usage = this_month(terms)
-    if usage.cost.has_reached(NEARLY) or not usage.cost.reserved:
-        text = with_renewal(_("The tutor has stopped answering your organization's questions."), usage.renews_at)
-        key = f"cost 100 {terms.month.start.timestamp()} {usage.questions.limit} {terms.budget}"
-        notify(terms.account, key, _("Your spending limit is reached"), f"{text} {how_to_get_more()}")
+def warn_of_spent_budget(terms: Terms, usage: MonthUsage) -> None:
+    """A call is refused once its worst case does not fit, so the cost itself never quite reaches the limit."""
+    text = with_renewal(_("The tutor has stopped answering your organization's questions."), usage.renews_at)
+    key = f"cost 100 {terms.month.start.timestamp()} {usage.questions.limit} {terms.budget}"
+    notify(terms.account, key, _("Your spending limit is reached"), f"{text} {how_to_get_more()}")
 
 
 def how_to_get_more() -> str:

@@ -24,6 +24,7 @@ from billing.ledger.models import Counter, Entry, Outcome, Reservation
 from billing.models import DailyUsage, LanguageModel
 from billing.prices import Usage, cost_of, language_model
 from billing.terms import Terms, current_terms
+from billing.usage import this_month
 from tenants.chores import schedule
 from tenants.context import current_organization
 from tenants.problems import Problem
@@ -32,6 +33,7 @@ logger = logging.getLogger(__name__)
 
 # Time for a call that has reached its deadline to report what it used.
 EXPIRY_MARGIN = timedelta(seconds=15)
+SHORTLY = timedelta(seconds=10)
 
 
 class QuotaExceeded(Problem):
@@ -91,7 +93,12 @@ def reserve(
                 raise
             hold(reservation, terms, member)
     except BudgetSpent:
-        alerts.warn_of_spent_budget(terms)
+        month = this_month(terms)
+        if month.cost.used + worst_case <= month.cost.limit:
+            # Only the worst cases of calls under way are in the way, and they will mostly cost less.
+            reason = _("Your organization is close to its spending limit, and others are asking. Try again shortly.")
+            raise QuotaExceeded(reason, now + SHORTLY) from None
+        alerts.warn_of_spent_budget(terms, month)
         raise
     return reservation
 

@@ -9,6 +9,7 @@ pytest_plugins = [
     "tests.database",
     "tests.browsing",
     "tests.fakes.anthropic.fixtures",
+    "tests.fakes.stripe.fixtures",
     "tests.live",
 ]
 

@@ -114,7 +114,8 @@ def return_address() -> str:
 
 
 def close_open_sessions(client: stripe.StripeClient, customer: str, *modes: Literal["subscription", "payment"]) -> None:
-    for session in client.v1.checkout.sessions.list({"customer": customer, "status": "open", "limit": 100}).data:
+    sessions = client.v1.checkout.sessions.list({"customer": customer, "status": "open", "limit": 100})
+    for session in list(sessions.auto_paging_iter()):
         if session.mode in modes:
             client.v1.checkout.sessions.expire(session.id)
 
@@ -134,3 +135,5 @@ def close_account(organization: Organization) -> None:
                     if subscription.status not in ENDED:
                         client.v1.subscriptions.cancel(subscription.id)
         account.delete()
+        # With no account it would get the operator's limits. This empty, lapsed one goes with the organization.
+        Account.objects.create(organization=organization, status="canceled")

@@ -33,12 +33,12 @@ def locked(organization: Organization) -> Iterator[Account]:
 
 
 def sync(organization: Organization) -> None:
-    with locked(organization) as account, connect() as client:
-        if account.stripe_customer:
-            sync_subscription(client, account)
-            sync_purchases(client, account)
-            account.synced_at = timezone.now()
-            account.save(update_fields=["synced_at"])
+    """In two steps, so that trouble with payments cannot undo news of the subscription."""
+    for step in (sync_subscription, sync_purchases):
+        with locked(organization) as account, connect() as client:
+            if account.stripe_customer:
+                step(client, account)
+    Account.objects.filter(organization=organization).update(synced_at=timezone.now())
 
 
 def reconcile(now: datetime) -> None:

@@ -10,7 +10,7 @@ from django.utils import timezone
 from billing.models import Account, DailySpend, DailyUsage, LanguageModel, Pack, Plan, Purchase, Review
 from billing.payments import catalogue, syncing
 from billing.payments.client import StripeUnavailable
-from billing.terms import terms_of
+from billing.terms import has_subscription, terms_of
 from tenants.models import Organization
 from tutor.operators.figures import with_figures
 from tutor.operators.site import site
@@ -98,8 +98,10 @@ class AccountAdmin(KeptByTheService, admin.ModelAdmin[Account]):
 
     def save_model(self, request: HttpRequest, obj: Account, form: Any, change: bool) -> None:
         # Only what was edited, or a webhook that arrived meanwhile would be undone.
-        obj.synced_at = None
-        obj.save(update_fields=[*form.changed_data, "synced_at"])
+        obj.save(update_fields=form.changed_data)
+        if "stripe_customer" in form.changed_data:
+            status = "canceled" if has_subscription(obj) else obj.status
+            Account.objects.filter(pk=obj.pk).update(status=status, monthly_revenue=0, synced_at=None)
 
     def subdomain(self, account: Account) -> str:
         return account.organization.slug

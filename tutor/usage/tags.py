@@ -37,7 +37,7 @@ def first_steps(context: template.Context) -> dict[str, Any]:
     course = Course.objects.order_by("created_at").first()
     in_course = f"/courses/{course.id}" if course else None
     steps = [
-        (_("Create a course"), course is not None, "/courses/new"),
+        (_("Create a course"), course is not None, "/courses#id_title"),
         (_("Upload a syllabus, notes or slides"), Material.objects.exists(), in_course and f"{in_course}/documents"),
         (_("Ask the tutor a question"), Entry.objects.filter(is_question=True).exists(), in_course),
         (_("Invite your learners"), Member.objects.count() > 1, in_course and f"{in_course}/people"),

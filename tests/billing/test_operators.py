@@ -1,0 +1,112 @@
+import re
+from datetime import timedelta
+from io import StringIO
+
+import pytest
+from django.core.management import call_command
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from billing import quotas
+from billing.models import Account
+from billing.prices import Usage
+from tenants.context import enter
+from tests.billing.spending import buy_pack, reserve, set_account, usage
+from tests.cast import ROOT_HOST
+from tutor.operators.site import site
+
+EMAIL = "op@example.org"
+
+
+def create_operator(*options):
+    with enter(None):
+        call_command("create_operator", EMAIL, *options, stdout=(printed := StringIO()))
+    return printed.getvalue().rpartition(" ")[2].strip()
+
+
+def sign_in(email, password):
+    client = Client(headers={"host": ROOT_HOST})
+    client.post("/admin/login/", {"username": email, "password": password})
+    return client
+
+
+@pytest.fixture
+def operator(database):
+    return sign_in(EMAIL, create_operator())
+
+
+def test_only_operators_get_in_and_only_on_the_root_host(school):
+    password = create_operator()
+    school.owner.set_password(password)
+    school.owner.save()
+    with_owner_s_cookie = Client(headers={"host": ROOT_HOST})
+    with_owner_s_cookie.cookies = school.client(school.owner).cookies
+    operator = sign_in(EMAIL.upper(), password)
+    on_school_s_host = school.client()
+    on_school_s_host.cookies = operator.cookies
+
+    assert operator.get("/admin/").status_code == 200
+    assert sign_in(school.owner.email, password).get("/admin/").status_code == 302
+    assert with_owner_s_cookie.get("/admin/").status_code == 302
+    assert school.client(school.owner).get("/admin/").status_code == 404
+    create_operator("--disable")
+    assert operator.get("/admin/").status_code == 302
+    assert on_school_s_host.get("/usage").status_code == 302
+
+
+def test_repeated_wrong_passwords_lock_the_form(database):
+    password = create_operator()
+    for _ in range(5):
+        sign_in(EMAIL, "wrong")
+
+    assert sign_in(EMAIL, password).get("/admin/").status_code == 302
+
+
+def test_the_admin_shows_cost_savings_and_margin_and_no_content(operator, school, stripe, customer):
+    stripe.subscribe(customer, stripe.price("class"))
+    stripe.refund(buy_pack(stripe, school), 1300)
+    stripe.deliver()
+    quotas.settle(reserve(school), Usage(output_tokens=100_000, cache_read_tokens=1_000_000))
+
+    pages = {model: operator.get(f"/admin/billing/{model._meta.model_name}/").text for model in site._registry}
+
+    assert re.findall(r"\$[\d.]+", pages[Account])[:4] == ["$1.20", "$1.80", "$75.00", "$73.80"]
+    assert "$13.00 of the charge" in "".join(pages.values())
+    assert not any(school.course.title in page or school.instructor.email in page for page in pages.values())
+
+
+def test_the_list_of_organizations_takes_no_query_for_each(operator, school, other_school, stripe):
+    def queries():
+        with CaptureQueriesContext(connection) as made:
+            operator.get("/admin/billing/account/")
+        return len(made)
+
+    queries()
+    before = queries()
+    Account.objects.update(trial_ends_at=timezone.now() + timedelta(days=1))
+
+    assert queries() == before
+
+
+def test_an_operator_grants_a_plan_until_a_date(operator, school, stripe):
+    set_account(school, trial_ends_at=timezone.now())
+    address = f"/admin/billing/account/{school.organization.id}/change/"
+    form = {
+        "granted_plan": "department",
+        "granted_revenue": "200",
+        "purchases-TOTAL_FORMS": 0,
+        "purchases-INITIAL_FORMS": 0,
+    }
+
+    assert "needs both a plan and a last day" in operator.post(address, form).text
+    operator.post(address, form | {"granted_until": timezone.now().date() + timedelta(days=90)})
+
+    assert (usage(school)["standing"], usage(school)["questions"]["limit"]) == ("granted", 8000)
+
+
+def test_saving_a_pack_publishes_it(operator, stripe):
+    operator.post("/admin/billing/pack/add/", {"slug": "small", "questions": 100, "budget": "2", "price": "5"})
+
+    assert [price["unit_amount"] for price in stripe.all("price", metadata={"pack": "small"})] == [500]
