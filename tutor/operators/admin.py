@@ -68,7 +68,7 @@ class AccountAdmin(KeptByTheService, admin.ModelAdmin[Account]):
         money_column("month_margin", "margin"),
     ]
     list_select_related = ["organization", "plan", "granted_plan"]
-    list_filter = ["plan", "status"]
+    list_filter = ["plan"]
     search_fields = ["organization__name", "organization__slug", "stripe_customer"]
     ordering = ["organization__name"]
     readonly_fields = ["subdomain", "standing", "signed_up_by", *FROM_STRIPE]

@@ -21,6 +21,7 @@ class OperatorSite(admin.AdminSite):
     site_header = site_title = "Course Tutor"
     index_title = "Operating"
     login_form = OperatorSignInForm
+    enable_nav_sidebar = False
 
 
 site = OperatorSite(name="operators")
