@@ -36,7 +36,7 @@ def send_notices() -> None:
             if not notice:
                 return
             for owner in owners:
-                send_mail(owner.email, notice.subject, f"{notice.text}\n\n{link}")
+                send_mail(str(owner.email), notice.subject, f"{notice.text}\n\n{link}")
             notice.sent_at = timezone.now()
             notice.save(update_fields=["sent_at"])
 

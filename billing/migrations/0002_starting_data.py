@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from django.apps.registry import Apps
 from django.db import migrations
 
 # Id; input, output and cache-read price; least cacheable tokens; thinking and effort to send. Where published
@@ -54,7 +55,7 @@ PLANS = [
 ]
 
 
-def add_rows(apps, schema_editor):
+def add_rows(apps: Apps, schema_editor: object) -> None:
     for name, input_price, output_price, read_price, cacheable, thinking, effort in MODELS:
         fields = {
             "input_price": input_price,

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import Q
 from django.utils import timezone
 
 from billing.locks import lock
@@ -20,6 +20,8 @@ from tenants.models import Organization
 logger = logging.getLogger(__name__)
 
 STALE = timedelta(hours=6)
+# While Stripe is slow, runs must not pile up and take all the workers.
+LONGEST_RUN = timedelta(minutes=5)
 # Stripe stops resending an event after 30 days.
 EVENTS_KEPT = timedelta(days=45)
 
@@ -45,7 +47,10 @@ def reconcile(now: datetime) -> None:
     """Heals what lost webhooks have left wrong. A renewal that is due, and a checkout just begun, do not wait."""
     due = Q(synced_at=None) | Q(synced_at__lt=now - STALE) | Q(status__in=GIVES_ACCESS, period_end__lt=now)
     accounts = Account.objects.filter(due).exclude(stripe_customer=None).select_related("organization")
-    for account in accounts.order_by(F("synced_at").asc(nulls_first=True)):
+    # Shuffled, so that customers who keep failing cannot use up every run.
+    for account in accounts.order_by("?"):
+        if timezone.now() > now + LONGEST_RUN:
+            break
         try:
             sync(account.organization)
         except Exception:

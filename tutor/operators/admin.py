@@ -108,7 +108,8 @@ class AccountAdmin(KeptByTheService, admin.ModelAdmin[Account]):
 
     def standing(self, account: Account) -> str:
         terms = terms_of(account, timezone.now())
-        return terms.standing.label if terms.is_trial or not terms.plan else f"{terms.plan}: {terms.standing.label}"
+        label = str(terms.standing.label)
+        return label if terms.is_trial or not terms.plan else f"{terms.plan}: {label}"
 
     @admin.display(ordering="month_questions")
     def questions(self, account: Any) -> str:

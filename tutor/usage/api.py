@@ -31,9 +31,8 @@ class DailyUsage(Endpoint):
     def get(self, request: Request) -> Response:
         """Questions, tokens and cost for each day and course."""
         require_admin(self.member)
-        period = serializers.PeriodSerializer(data=request.query_params)
-        period.is_valid(raise_exception=True)
-        return Response(serializers.UsageDaysSerializer({"results": reports.daily(period.validated_data["days"])}).data)
+        days = self.filters(serializers.PeriodSerializer)["days"]
+        return Response(serializers.UsageDaysSerializer({"results": reports.daily(days)}).data)
 
 
 class Limits(Endpoint):
