@@ -52,11 +52,10 @@ class Builder:
         table = [cells for row in rows if any(cells := [one_line(cell) for cell in row])]
         used = sorted({column for row in table for column, cell in enumerate(row) if cell})
         table = [[row[column] for column in takewhile(len(row).__gt__, used)] for row in table]
-        # A title above the header fills one cell of its row.
-        while table and sum(map(bool, table[0])) == 1 and (table[0][0] or len(used) > 2):
-            self.add("paragraph", "".join(table.pop(0)))
-        if len(table) > 2 and len(used) > 4 * sum(map(bool, table[0])) and looks_like_header(table[1]):
-            self.add("paragraph", " ".join(table.pop(0)))
+        preamble = title_rows(table, len(used))
+        for row in table[:preamble]:
+            self.add("paragraph", " ".join(row))
+        del table[:preamble]
         for number, row in enumerate(table):
             is_header = number == 0 and len(table) > 1 and (has_header or looks_like_header(row))
             self.add("table_header" if is_header else "table_row", " | ".join(row).rstrip(" |"))
@@ -76,6 +75,17 @@ class Builder:
             raise UnreadableDocument(f"{cause}. Upload a version with visible text, or a sharp scan of it as PDF.")
         title = one_line(self.title)[:LONGEST_HEADING]
         return Extraction("".join(self._parts), self.blocks, title, self.page_count, self.page_labels, self.warnings)
+
+
+def title_rows(table: list[list[str]], width: int) -> int:
+    """How many sparse rows, such as a title or "Term: | Autumn", stand above the table proper."""
+    filled = [sum(map(bool, row)) for row in table[:12]]
+    if width < 2:
+        return len(table)
+    sparse = sum(1 for _ in takewhile(lambda count: count <= width / 2, filled))
+    if width > 2 and sparse < len(filled) and looks_like_header(table[sparse]):
+        return sparse
+    return sum(1 for _ in takewhile(lambda row: row[0] and not any(row[1:]), table))
 
 
 def looks_like_header(row: Sequence[str]) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from retrieval.extraction import UnreadableDocument
 from retrieval.readers.builder import Builder
+from retrieval.readers.characters import clean
 from retrieval.readers.source import Source
 
 TIMING = re.compile(r"\s*(?:(\d{1,3}):)?(\d{1,2}):(\d{1,2})(?:[.,](\d{1,3}))?\s*-->")
@@ -16,7 +17,7 @@ LONGEST_SENTENCE = 300  # Automatic captions have no full stops.
 
 def read(source: Source, out: Builder) -> None:
     sentence, start, previous = "", 0.0, ""
-    for seconds, line in spoken_lines(source.text()):
+    for seconds, line in spoken_lines(clean(source.text())):
         if line == previous:  # Rolling captions show each line in two or three cues.
             continue
         start = start if sentence else seconds

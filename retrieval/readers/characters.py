@@ -13,6 +13,7 @@ ENCODINGS = [
     *("cp1254", "cp1255", "cp1256", "cp874", "cp932", "euc-jp", "gb18030", "big5", "cp949", "koi8-r"),
 ]
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xa0\u2000-\u200a\u2028\u2029\u202f]")
+TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 INVISIBLE = re.compile(
     "[\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ufffc\ufffe\uffff\ud800-\udfff\U000e0000-\U000e007f]"
 )
@@ -32,7 +33,7 @@ def decode(data: bytes) -> str:
 
 
 def clean(text: str) -> str:
-    text = CONTROLS.sub(" ", text)
+    text = CONTROLS.sub(" ", TERMINAL_COLOUR.sub("", text))
     if text.isascii():
         return text
     text = GLYPH_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), INVISIBLE.sub("", text))

@@ -9,7 +9,6 @@ from retrieval.readers.markdown import add_markdown
 from retrieval.readers.source import Source
 
 LONGEST_OUTPUT = 2_000  # Longer ones are logs and data dumps, which would crowd out the lesson.
-TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 
 
 def read(source: Source, out: Builder) -> None:
@@ -37,4 +36,4 @@ def add_output(output: dict[str, Any], out: Builder) -> None:
         return
     if len(text) > LONGEST_OUTPUT:
         out.warn(f"Long cell outputs were cut to their first {LONGEST_OUTPUT:,} characters.")
-    out.add("code", TERMINAL_COLOUR.sub("", text[:LONGEST_OUTPUT]))
+    out.add("code", text[:LONGEST_OUTPUT])

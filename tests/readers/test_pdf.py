@@ -158,14 +158,14 @@ def test_a_ruled_table_is_read_by_rows_whatever_the_drawing_order():
 
 def test_aligned_columns_without_rules_are_a_table():
     def page(sheet):
-        for number, row in enumerate([("Work", "Due", "Weight"), ("Essay", "3 May", "40%"), ("Exam", "9 June", "60%")]):
+        for number, row in enumerate([("Work", "Due", "Weight"), ("Essay", "3 May", "40%"), ("Exam", "", "60%")]):
             for x, cell in zip((72, 200, 330), row, strict=True):
                 sheet.write(x, 700 - 15 * number, cell)
 
     assert blocks(read_pages(page)) == [
         ("table_header", "Work | Due | Weight"),
         ("table_row", "Essay | 3 May | 40%"),
-        ("table_row", "Exam | 9 June | 60%"),
+        ("table_row", "Exam | | 60%"),
     ]
 
 

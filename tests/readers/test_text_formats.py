@@ -24,7 +24,7 @@ def test_utf8_is_never_taken_for_something_else(text):
 
 @pytest.mark.parametrize("name", ["a.txt", "a.md", "a.html", "a.py", "a.csv"])
 def test_control_characters_part_words_and_ligatures_are_spelled_out(name):
-    assert read(name, "alpha\0beta\x08gamma ﬁrst\u200b\U000e0041").text == "alpha beta gamma first"
+    assert read(name, "alpha\0beta\x08gamma \x1b[32mﬁrst\u200b\U000e0041").text == "alpha beta gamma first"
 
 
 def test_plain_text_has_headings_lists_and_unwrapped_lines():
@@ -131,6 +131,14 @@ def test_captions_become_sentences_with_their_times(name, captions):
     assert blocks(read(name, captions), "seconds") == [
         ("caption", "Ana: The answer is 42 exactly.", 1.5),
         ("caption", "Q&A now.", 3602),
+    ]
+
+
+def test_details_above_a_sheet_are_not_its_header():
+    assert blocks(read("a.csv", "Term:,Autumn\nWeek,Day,Topic,Room\n1,Mon,Limits,4")) == [
+        ("paragraph", "Term: Autumn"),
+        ("table_header", "Week | Day | Topic | Room"),
+        ("table_row", "1 | Mon | Limits | 4"),
     ]
 
 

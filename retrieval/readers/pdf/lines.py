@@ -69,7 +69,9 @@ def line_of(words: list[Word]) -> Line:
     size = main.style.size
     if any(word.y != main.y for word in words):
         words = with_scripts(words, main)
-    is_backwards = bool(RIGHT_TO_LEFT.search(main.text))
+    is_backwards = bool(RIGHT_TO_LEFT.search(main.text)) or bool(RIGHT_TO_LEFT.search(words[0].text))
+    if is_backwards:
+        words = with_latin_forwards(words)
     spans = [Span(words[0].text, words[0].left, words[0].right)]
     span, last = spans[0], words[0]
     for word in words[1:]:
@@ -96,6 +98,19 @@ def line_of(words: list[Word]) -> Line:
         all(style.font.monospaced for style in lettered),
         lettered[0].bold,
     )
+
+
+def with_latin_forwards(words: list[Word]) -> list[Word]:
+    """pdfium turns a Hebrew or Arabic line round word by word, any English phrase in it included."""
+    result: list[Word] = []
+    for is_latin, group in groupby(words, lambda word: word.text.isascii() and any(map(str.isalpha, word.text))):
+        run = list(group)
+        if is_latin:
+            run.sort(key=lambda word: word.left)
+            for word in run:
+                word.spaced = True
+        result += run
+    return result
 
 
 def with_scripts(words: list[Word], main: Word) -> list[Word]:

@@ -49,6 +49,10 @@ def paragraphs_of(lines: list[Line], body: Body) -> list[Paragraph]:
             else:
                 paragraphs.append(Paragraph("code", [line]))
         elif last and extends_row(last, line):
+            while len(paragraphs) > 1 and len(last.lines) < 4 and is_top_of_first_cell(paragraphs[-2], last, line):
+                top = paragraphs.pop(-2).lines
+                last.cells[0][:0] = [span for upper in top for span in upper.spans]
+                last.lines[:0] = top
             last.lines.append(line)
         elif is_row(line, nearby):
             paragraphs.append(Paragraph("table_row", [line], [[span] for span in line.spans]))
@@ -77,6 +81,19 @@ def text_of(paragraph: Paragraph) -> str:
             row = (row + " " * bool(row)).ljust(round((span.left - margin) / letter)) + span.text
         rows.append(row.replace(BREAK, "-"))
     return "\n".join(rows)
+
+
+def under(header: Paragraph, row: Paragraph) -> str:
+    """The row's text with its empty cells, without which the others would seem to be in the wrong columns."""
+    heads = [cell[0] for cell in header.cells]
+    columns = [
+        min(range(len(heads)), key=lambda n: max(heads[n].left - cell[0].right, cell[0].left - heads[n].right))
+        for cell in row.cells
+    ]
+    if len(columns) >= len(heads) or columns != sorted(set(columns)):
+        return row.text
+    texts = {column: join_lines(span.text for span in cell) for column, cell in zip(columns, row.cells, strict=True)}
+    return " | ".join(texts.get(column, "") for column in range(columns[-1] + 1))
 
 
 def wraps_into(last: Paragraph | None, line: Line) -> bool:
@@ -149,6 +166,12 @@ def gaps(line: Line) -> list[tuple[float, float]]:
     return [(before.right, after.left) for before, after in pairwise(line.spans[:30])]
 
 
+def is_top_of_first_cell(above: Paragraph, row: Paragraph, beside: Line) -> bool:
+    """The short lines of a narrow cell pass for paragraphs until the next cell starts level with them."""
+    is_level = beside.y - 0.3 * beside.size < above.lines[0].y < row.lines[0].y
+    return above.kind == "paragraph" and is_level and above.box.right < beside.left
+
+
 def extends_row(row: Paragraph, line: Line) -> bool:
     """Put a line that belongs to this row into its cell."""
     first, last = row.lines[0], row.lines[-1]
@@ -156,7 +179,10 @@ def extends_row(row: Paragraph, line: Line) -> bool:
     is_column = row.kind != "table_row" and sum(other.text.count(" ") > 3 for other in row.lines) > 2
     if is_beside and row.kind != "code" and not is_column and len(row.lines) < 12 and line.left > row.box.right:
         if row.kind != "table_row":
-            row.kind, row.cells = "table_row", [[Span(other.text, other.left, other.right) for other in row.lines]]
+            row.kind, row.cells = (
+                "table_row",
+                [[Span(other.text, other.left, other.right) for other in row.lines]],
+            )
         row.cells += [[span] for span in line.spans]
         return True
     if row.kind != "table_row" or not 0 < line.y - last.y < 1.6 * line.size:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
-from itertools import groupby, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 import pypdfium2 as pdfium
@@ -12,7 +12,7 @@ from retrieval.readers.formats import damaged
 from retrieval.readers.hyphens import Hyphens
 from retrieval.readers.pdf.headings import bookmarks_of, mark_headings
 from retrieval.readers.pdf.pages import Page, read_page
-from retrieval.readers.pdf.paragraphs import Body, Paragraph
+from retrieval.readers.pdf.paragraphs import Body, Paragraph, under
 from retrieval.readers.pdf.repetition import drop_furniture, drop_overlays
 from retrieval.readers.pdf.tables import Table
 from retrieval.readers.source import Source, check_pages, password_protected
@@ -83,14 +83,19 @@ def texts_of(block: Paragraph | Table) -> list[str]:
 
 def write(page: Page, hyphens: Hyphens, out: Builder) -> None:
     out.page = page.number
-    for is_row, group in groupby(page.blocks, lambda block: isinstance(block, Paragraph) and block.kind == "table_row"):
-        for position, block in enumerate(blocks := list(group)):
-            if isinstance(block, Table):
-                out.table(([*map(hyphens.resolve, row)] for row in block.rows), has_header=block.has_header)
-            elif is_row and position == 0 and len(blocks) > 2 and is_header(block):
-                out.add("table_header", hyphens.resolve(block.text))
-            else:
-                out.add(block.kind, hyphens.resolve(block.text), level=block.level)
+    header: Paragraph | None = None
+    for before, block, after in zip([None, *page.blocks], page.blocks, [*page.blocks[1:], None], strict=False):
+        if isinstance(block, Table):
+            out.table(([*map(hyphens.resolve, row)] for row in block.rows), has_header=block.has_header)
+            continue
+        if not is_row(before):
+            header = block if is_row(block) and is_row(after) and is_header(block) else None
+        text = under(header, block) if header and is_row(block) else block.text
+        out.add("table_header" if block is header else block.kind, hyphens.resolve(text), level=block.level)
+
+
+def is_row(block: Paragraph | Table | None) -> bool:
+    return isinstance(block, Paragraph) and block.kind == "table_row"
 
 
 def is_header(row: Paragraph) -> bool:
