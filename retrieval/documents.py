@@ -18,7 +18,7 @@ def revise(
     document: Document, access: AccessChanges, *, title: str | None = None, metadata: dict[str, Any] | None = None
 ) -> Document:
     """Takes effect at once. The access given to an archive passes to its items, but opens none that it hid."""
-    document = versions.locked_documents().get(id=document.id)
+    document = versions.lock(document)
     uploads.describe(document, title, metadata)
     items = list(versions.locked_documents().filter(archive=document)) if access else []
     give_access(document, access)

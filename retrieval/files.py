@@ -13,8 +13,11 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
 from django.utils import timezone
 
-from retrieval.models import DiscardedFile, DocumentVersion
+from retrieval.models import DocumentVersion, stored_folder
 from tenants.chores import schedule
+
+# A younger file may belong to a transaction that is still open.
+SETTLED = timedelta(hours=6)
 
 
 def checksum_of(file: File) -> str:
@@ -37,13 +40,31 @@ def local_copy(version: DocumentVersion) -> Iterator[Path]:
 
 
 def discard(*names: str | None) -> None:
-    """Delete stored files if this transaction commits, even should the process die right after."""
-    if DiscardedFile.objects.bulk_create(DiscardedFile(name=name) for name in names if name):
-        schedule(delete_discarded, timezone.now() + timedelta(minutes=1))
-        transaction.on_commit(delete_discarded, robust=True)
+    """Delete stored files, once this transaction has committed."""
+
+    def delete() -> None:
+        for name in filter(None, names):
+            default_storage.delete(name)
+
+    if any(names):
+        sweep_later()
+        transaction.on_commit(delete, robust=True)
 
 
-def delete_discarded() -> None:
-    for discarded in DiscardedFile.objects.all():
-        default_storage.delete(discarded.name)
-        discarded.delete()
+def sweep_later() -> None:
+    """At a fixed time of day, so that a day's requests share one chore."""
+    schedule(sweep, (timezone.now() + SETTLED).replace(hour=0, minute=0, second=0) + timedelta(days=1))
+
+
+def sweep() -> None:
+    """Storage has no transactions. Delete what a rollback or a crash has left with no version."""
+    folder, settled = stored_folder(), timezone.now() - SETTLED
+    try:
+        stored = {f"{folder}/{name}" for name in default_storage.listdir(folder)[1]}
+    except FileNotFoundError:
+        return
+    for name in stored.difference(DocumentVersion.objects.values_list("file", flat=True)):
+        if default_storage.get_modified_time(name) < settled:
+            default_storage.delete(name)
+        else:
+            sweep_later()

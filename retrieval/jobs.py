@@ -34,7 +34,7 @@ def fail(document: Document, job: IngestJob, error: str) -> None:
 
 @transaction.atomic
 def cancel(document: Document) -> None:
-    if not stop(versions.locked_documents().get(id=document.id)):
+    if not stop(versions.lock(document)):
         raise Conflict("This upload has already ended. Delete the document if you do not want it.")
     for item in versions.locked_documents().filter(archive=document, job__status__in=UNFINISHED):
         stop(item)
@@ -49,7 +49,7 @@ def stop(document: Document) -> bool:
 
 @transaction.atomic
 def retry(document: Document) -> None:
-    document = versions.locked_documents().get(id=document.id)
+    document = versions.lock(document)
     failed = IngestJob.objects.filter(status=Status.FAILED)
     again = {"error": None, "warnings": [], "progress": 0, "attempts": 0, "free_at": timezone.now()}
     # An archive that has been unpacked has no file any more: its items are tried again.

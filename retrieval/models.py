@@ -34,8 +34,9 @@ class Document(models.Model):
     release_at = models.DateTimeField(null=True, blank=True)
 
     # The version that search sees. Null until the first one has been read.
-    version = models.OneToOneField("DocumentVersion", models.SET_NULL, null=True, related_name="+")
-    job = models.OneToOneField("IngestJob", models.SET_NULL, null=True, related_name="+")  # Of the latest upload.
+    # Neither key is unique: PostgreSQL would lock the row against its items' foreign key checks, and deadlock.
+    version = models.ForeignKey("DocumentVersion", models.SET_NULL, null=True, related_name="+")
+    job = models.ForeignKey("IngestJob", models.SET_NULL, null=True, related_name="+")  # Of the latest upload.
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(auto_now=True)
 
@@ -54,8 +55,12 @@ class Document(models.Model):
         return self.release_at is not None and self.release_at > timezone.now()
 
 
+def stored_folder() -> str:
+    return f"{current_organization().schema_name}/documents"
+
+
 def stored_path(version: "DocumentVersion", filename: str) -> str:
-    return f"{current_organization().schema_name}/documents/{version.id}"
+    return f"{stored_folder()}/{version.id}"
 
 
 class DocumentVersion(models.Model):
@@ -137,9 +142,3 @@ class IngestJob(models.Model):
     @property
     def is_finished(self) -> bool:
         return self.status not in UNFINISHED
-
-
-class DiscardedFile(models.Model):
-    """A stored file that nothing uses. Storage has no transactions, so this row stays until the file is gone."""
-
-    name = models.CharField(max_length=200)

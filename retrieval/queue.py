@@ -21,6 +21,7 @@ from django.utils import timezone
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
+from retrieval.files import sweep_later
 from retrieval.models import UNFINISHED, IngestJob, Stage, Status
 from tenants.chores import schedule
 from tenants.context import current_organization, enter
@@ -70,6 +71,8 @@ def patrol() -> None:
     if unfinished().exists():
         schedule(patrol, timezone.now() + PATROL)
         ask_for_turn()
+    else:
+        sweep_later()
 
 
 @transaction.atomic

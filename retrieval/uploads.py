@@ -113,12 +113,7 @@ def add_version(document: Document, version: DocumentVersion, file: File, pendin
     job = IngestJob(id=uuid4(), version=version, cost=version.size, access=sharing.to_json(pending))
     document.job_id = job.id  # Foreign keys are checked at the commit.
     document.save()
-    version.file.save("upload", file, save=False)
-    try:
-        version.save()
-        job.save()
-        queue.announce_work()
-    except BaseException:
-        version.file.delete(save=False)
-        raise
+    version.file.save("upload", file)
+    job.save()
+    queue.announce_work()
     return job

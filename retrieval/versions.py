@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 
 from retrieval import files, sharing
 from retrieval.index import api as index
@@ -19,6 +20,11 @@ TEXT_FIELDS = ("text", "blocks", "page_labels")
 def locked_documents() -> QuerySet[Document]:
     """The order of locks is: archives, other documents, their jobs, and the collection last."""
     return Document.objects.select_for_update(no_key=True, of=["self"])
+
+
+def lock(document: Document) -> Document:
+    """The document as it is now. A colleague may have just deleted it."""
+    return get_object_or_404(locked_documents(), id=document.id)
 
 
 def without_text(document_id: UUID) -> QuerySet[DocumentVersion]:

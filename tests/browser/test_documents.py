@@ -28,12 +28,15 @@ def test_an_instructor_makes_a_course_and_watches_its_files_arrive(school, brows
     expect(page.locator("#chosen")).to_contain_text("old Word format")
     rows = page.locator("#documents li")
     expect(rows.filter(has_text="Waiting")).to_have_count(2)
+    page.get_by_label("Select kiln").check()
     worker.drain()
     expect(rows.filter(has_text="kiln.pdf")).to_contain_text("Ready")
     expect(rows.filter(has_text="kiln.pdf")).to_contain_text("Staff only")
     expect(rows.filter(has_text="torn.pdf")).to_contain_text("damaged")
     assert accessibility_violations(page) == []
 
+    page.get_by_role("button", name="Open to learners").click()  # The tick outlived the list's refreshing.
+    expect(rows.filter(has_text="kiln.pdf")).not_to_contain_text("Staff only")
     rows.get_by_role("button", name="Retry").click()
     rows.get_by_role("button", name="Cancel").click()
     expect(rows.filter(has_text="torn.pdf")).to_contain_text("Cancelled")

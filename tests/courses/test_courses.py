@@ -1,13 +1,11 @@
 from datetime import UTC, datetime
-from pathlib import Path
-
-from django.conf import settings
 
 from accounts.models import AuditEntry
 from retrieval.index import segments
 from retrieval.index.models import Passage
 from retrieval.models import Collection, Document
 from tests.courses.driving import GLAZE, KILN, address, send, sources, texts
+from tests.courses.working import stored_files
 from tests.documents import add_document, make_zip
 from tutor.courses.models import Course, Group
 
@@ -59,7 +57,7 @@ def test_deleting_a_course_leaves_nothing(school):
     client.post(page, {"title": "Pottery 101"})
 
     assert [model.objects.count() for model in (Course, Collection, Document, Passage)] == [0] * 4
-    assert not [path for path in Path(settings.MEDIA_ROOT).rglob("*") if path.is_file()]
+    assert stored_files() == []
 
 
 def test_an_archived_course_is_read_but_takes_no_documents(school):

@@ -31,6 +31,18 @@ def test_without_script_one_refused_file_does_not_stop_the_others(school, course
     assert Document.objects.get().job.status == "ready"
 
 
+def test_several_documents_are_changed_at_once_but_only_of_this_course(school, course):
+    ids = [add_document(school, f"{number}.txt", KILN).id for number in range(3)]
+    foreign = add_document(school, "other.txt", GLAZE, course=create_course("Glass", by=school.owner))
+    client = school.client(school.instructor)
+
+    client.post(f"{course}/documents/several", {"action": "staff", "documents": ids[:2]})
+    client.post(f"{course}/documents/several", {"action": "delete", "documents": ids[1:]})
+    client.post(f"{course}/documents/several", {"action": "delete", "documents": [foreign.id]})
+
+    assert dict(Document.objects.values_list("source", "staff_only")) == {"0.txt": True, "other.txt": False}
+
+
 def test_a_note_is_written_and_edited(school, course):
     client, api = school.client(school.instructor), school.api(school.learner)
     client.post(f"{course}/documents/note", {"title": "Using node.js", "content": f"**{KILN}**"})

@@ -2,13 +2,20 @@
 
 from collections import deque
 from datetime import timedelta
+from pathlib import Path
 
+from django.conf import settings
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
-from retrieval import ingest, tasks
+from retrieval import ingest, queue, tasks
 from retrieval.models import IngestJob
-from tenants import chores
 from tenants.context import current_organization, enter
+from tenants.models import Chore
+
+
+def stored_files():
+    return [path for path in Path(settings.MEDIA_ROOT).rglob("*") if path.is_file()]
 
 
 class Killed(BaseException):
@@ -38,10 +45,9 @@ class Worker:
     def wait_a_minute(self):
         """Leases, pauses and the mark of a waiting message lapse, and the scheduler runs what is due."""
         IngestJob.objects.update(free_at=timezone.now())
-        ingest.queue.begin_turn()
-        chores.Chore.objects.exclude(function__startswith="retrieval.queue").delete()
-        for chore in list(chores.Chore.objects.select_related("organization")):
-            assert chore.due_at < timezone.now() + timedelta(minutes=1)
+        queue.begin_turn()
+        soon = timezone.now() + timedelta(minutes=1)
+        for chore in list(Chore.objects.filter(function__startswith="retrieval.queue", due_at__lt=soon)):
             chore.delete()
             with enter(chore.organization):
-                chores.import_string(chore.function)()
+                import_string(chore.function)()

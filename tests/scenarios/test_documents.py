@@ -1,10 +1,8 @@
 import json
 from datetime import timedelta
-from pathlib import Path
 from urllib.parse import quote
 
 import pytest
-from django.conf import settings
 from django.utils import timezone
 
 from retrieval import ingest, queue
@@ -15,7 +13,7 @@ from retrieval.revisions import revision_of
 from retrieval.spans import Cited, standing_of
 from retrieval.storage import stored_pages
 from tests.courses.driving import GLAZE, KILN, address, job_of, search, sources, texts, upload
-from tests.courses.working import Killed, Worker
+from tests.courses.working import Killed, Worker, stored_files
 from tests.documents import add_document, make_pdf
 from tutor.courses.access import every_learner
 from tutor.courses.courses import create_course
@@ -33,10 +31,6 @@ def worker(monkeypatch):
 @pytest.fixture
 def api(school):
     return school.api(school.instructor)
-
-
-def stored_files():
-    return [path for path in Path(settings.MEDIA_ROOT).rglob("*") if path.is_file()]
 
 
 def leftovers():

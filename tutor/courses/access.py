@@ -13,6 +13,7 @@ from accounts.models import Member
 from retrieval.audience import Audience, readable_documents
 from retrieval.models import Document, IngestJob
 from tenants.context import current_organization
+from tutor.courses.listing import with_progress
 from tutor.courses.models import Course, CourseRole, Enrolment, Group, Material
 from tutor.courses.preview import previewed_groups
 
@@ -123,9 +124,13 @@ def document_in(seat: Seat, document_id: UUID) -> Document:
     return get_object_or_404(documents_of(seat), id=document_id)
 
 
+def document_with_progress(seat: Seat, document_id: UUID) -> Document:
+    return get_object_or_404(with_progress(documents_of(seat)), id=document_id)
+
+
 def document_named(seat: Seat, doc_id: str) -> Document:
     # PostgreSQL cannot compare with a NUL, and no stored name holds one.
-    return get_object_or_404(documents_of(seat), doc_id=doc_id.replace("\0", "\n"))
+    return get_object_or_404(with_progress(documents_of(seat)), doc_id=doc_id.replace("\0", "\n"))
 
 
 def document_for(member: Member, document_id: UUID) -> tuple[Seat, Document]:

@@ -1,7 +1,10 @@
 from typing import Any, cast
 
 from django import forms
+from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.functional import lazy
+from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from retrieval.models import Document
@@ -9,7 +12,8 @@ from tutor.courses.documents import Details
 from tutor.courses.models import Course, Group, Kind, Visibility
 
 
-def moment(label: Any, help_text: Any = "") -> forms.DateTimeField:
+def moment(label: Any) -> forms.DateTimeField:
+    help_text = format_lazy(_("Time zone: {}"), lazy(timezone.get_current_timezone_name, str)())
     widget = forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
     return forms.DateTimeField(label=label, help_text=help_text, required=False, widget=widget)
 
@@ -98,6 +102,14 @@ class NoteForm(DocumentForm):
     content = forms.CharField(
         label=_("Text"), help_text=_("Markdown works here."), widget=forms.Textarea({"rows": 14, "dir": "auto"})
     )
+
+
+class SelectionForm(forms.Form):
+    action = forms.ChoiceField(choices=[*Visibility.choices, ("delete", _("Delete"))])
+
+    def __init__(self, offered: QuerySet[Document], *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["documents"] = forms.ModelMultipleChoiceField(offered)
 
 
 def initial_details(document: Document) -> dict[str, Any]:

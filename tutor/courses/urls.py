@@ -10,6 +10,7 @@ in_course = [
     path("material/<uuid:document_id>/download", material.download, name="download"),
     path("documents", documents.document_list, name="documents"),
     path("documents/upload", documents.upload, name="upload"),
+    path("documents/several", documents.change_several, name="change_several"),
     path("documents/note", documents.note, name="new_note"),
     path("documents/<uuid:document_id>", documents.details, name="document"),
     path("documents/<uuid:document_id>/note", documents.note, name="note"),

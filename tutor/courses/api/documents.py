@@ -71,8 +71,7 @@ class DocumentTextSerializer(serializers.Serializer[Any]):
 
 
 def described(seat: Seat, doc_id: str) -> Response:
-    document = with_progress(documents_of(seat)).get(id=document_named(seat, doc_id).id)
-    return Response(DocumentSerializer(document, context={"seat": seat}).data)
+    return Response(DocumentSerializer(document_named(seat, doc_id), context={"seat": seat}).data)
 
 
 @extend_schema(tags=["documents"])

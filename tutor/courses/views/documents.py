@@ -8,6 +8,7 @@ from django.db.models import Count, Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.roles import member_of
@@ -16,8 +17,15 @@ from retrieval.models import UNFINISHED, Document, Status
 from retrieval.readers.api import ACCEPTED_SUFFIXES
 from tenants.problems import Problem
 from tutor.courses import documents
-from tutor.courses.access import Seat, document_in, documents_of, instructor_seat_in, staff_seat_in
-from tutor.courses.forms import DetailsForm, DocumentForm, NoteForm, initial_details
+from tutor.courses.access import (
+    Seat,
+    document_in,
+    document_with_progress,
+    documents_of,
+    instructor_seat_in,
+    staff_seat_in,
+)
+from tutor.courses.forms import DetailsForm, DocumentForm, NoteForm, SelectionForm, initial_details
 from tutor.courses.listing import matching, with_progress
 from tutor.courses.views.posting import form_page, posted
 
@@ -65,10 +73,28 @@ def upload(request: HttpRequest, course_id: UUID) -> HttpResponse:
     return HttpResponse(status=204) if scripted else redirect("courses:documents", course_id)
 
 
+@require_POST
+def change_several(request: HttpRequest, course_id: UUID) -> HttpResponse:
+    seat = instructor_seat_in(member_of(request), course_id)
+    form = SelectionForm(documents_of(seat), request.POST)
+    if not form.is_valid():
+        messages.error(request, _("Tick the documents first. Some may have been deleted since the page was loaded."))
+        return redirect("courses:documents", course_id)
+    chosen, action = form.cleaned_data["documents"], form.cleaned_data["action"]
+    for document in chosen:
+        if action == "delete":
+            documents.delete_document(seat, document)
+        else:
+            documents.update_document(seat, document, visibility=action)
+    done = ngettext("Done for %d document.", "Done for %d documents.", len(chosen))
+    messages.success(request, done % len(chosen))
+    return redirect("courses:documents", course_id)
+
+
 @form_page
 def details(request: HttpRequest, course_id: UUID, document_id: UUID) -> HttpResponse:
     seat = staff_seat_in(member_of(request), course_id)
-    document = with_progress(documents_of(seat)).get(id=document_in(seat, document_id).id)
+    document = document_with_progress(seat, document_id)
     form = DocumentForm(seat.course, posted(request), initial=initial_details(document))
     if form.is_valid():
         documents.update_document(seat, document, **form.details())
