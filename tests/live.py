@@ -76,7 +76,7 @@ class Instance:
         self.wait_for_output("Press Ctrl-C")
 
     def wait_for_output(self, text):
-        wait_for(lambda: text in self.output or self.process.poll() is not None, seconds=600)
+        wait_for(lambda: text in self.output or "Traceback" in self.output or self.process.poll() is not None, 300)
         assert text in self.output, self.output
 
     def stop(self, how=signal.SIGINT):

@@ -48,13 +48,13 @@ def serve(host: str, port: int, *, demo: bool) -> None:
 
         with until_stopped():
             servers = [stack.enter_context(server) for server in embedded.services()]
-            run_step("prepare", folder)
+            prepare(folder)
             for service in (worker, web, scheduler):
                 stack.enter_context(service)
             print(f"Course Tutor is running at {default_url(folder) if url_is_default else settings.TUTOR_URL}")
             print(f"Its data is in {folder}. Press Ctrl-C to stop.", flush=True)
             if demo:
-                run_step("demo", folder)
+                stack.enter_context(Service("demo", folder, processes.management("demo")))
             supervise([*servers, web, worker, scheduler])
 
 
@@ -89,9 +89,9 @@ def is_healthy(host: str, port: int) -> bool:
     return False
 
 
-def run_step(command: str, folder: Path) -> None:
+def prepare(folder: Path) -> None:
     """In a child, which reads the port just chosen, and takes with it the memory that exporting a model needs."""
-    if status := Service(command, folder, processes.management(command)).run_to_end():
+    if status := Service("prepare", folder, processes.management("prepare")).run_to_end():
         sys.exit(status)  # The command has said why.
 
 

@@ -1,6 +1,7 @@
 """The web process: `python -m tutor.local.web HOST PORT SECONDS_TO_FINISH`."""
 
 import sys
+from importlib import import_module
 
 import uvicorn
 from django.conf import settings
@@ -8,6 +9,9 @@ from django.conf import settings
 from tutor.site.asgi import application
 
 if __name__ == "__main__":
+    # The index needs Django set up. Both are loaded before the port opens, so that healthy means able to answer.
+    import_module("retrieval.index.api").warm_up()
+    import_module(settings.ROOT_URLCONF)
     host, port, seconds_to_finish = sys.argv[1:]
     uvicorn.run(
         application,

@@ -1,7 +1,8 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand
+from django.core.management.base import BaseCommand, CommandError
 
+from retrieval.index.api import ModelUnavailable, prepare_models
 from tutor.operations.migrating import migrate
 
 
@@ -10,3 +11,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         migrate()
+        try:
+            prepare_models()
+        except ModelUnavailable as error:
+            raise CommandError(error) from error
