@@ -1,0 +1,29 @@
+"""A real value for every parameter that a URL pattern can have. A route with a new parameter needs a line here."""
+
+from accounts.links import sign_in_link
+from tests.documents import add_document
+from tutor.courses.access import instructor_seat_in
+from tutor.courses.documents import write_note
+from tutor.courses.groups import create_group
+
+# Every text that belongs to the course holds this word.
+SECRET = "zebra"
+
+# Whoever holds one of these may use it, so only other organizations are tried with it.
+BEARER_PARAMETERS = {"token"}
+
+
+def belongings_of(school):
+    school.course.title = f"Pottery {SECRET}"
+    school.course.save()
+    seat = instructor_seat_in(school.instructor, school.course.id)
+    add_document(school, f"{SECRET}.txt", f"The kiln is called {SECRET}.")
+    job = write_note(seat, f"{SECRET} note", f"The kiln {SECRET} is fired on Mondays.", doc_id="note")
+    return {
+        "course_id": school.course.id,
+        "doc_id": "note",
+        "document_id": job.version.document_id,
+        "job_id": job.id,
+        "group_id": create_group(seat, f"Group {SECRET}").id,
+        "token": sign_in_link(school.learner).rpartition("/")[2],
+    }
