@@ -8,6 +8,9 @@ from django.utils.translation import gettext_lazy as _
 from retrieval.extraction import Block, Extraction
 from tenants.context import current_organization
 
+# Of a version. They can be megabytes, so most queries leave them out.
+TEXT_FIELDS = ("text", "blocks", "page_labels")
+
 
 class Collection(models.Model):
     """Documents that are searched together."""

@@ -22,7 +22,7 @@ from kombu.exceptions import OperationalError
 from redis import RedisError
 
 from retrieval.files import sweep_later
-from retrieval.models import UNFINISHED, IngestJob, Stage, Status
+from retrieval.models import TEXT_FIELDS, UNFINISHED, IngestJob, Stage, Status
 from tenants.chores import schedule
 from tenants.context import current_organization, enter
 
@@ -44,8 +44,8 @@ def unfinished() -> QuerySet[IngestJob]:
     return IngestJob.objects.filter(status__in=UNFINISHED)
 
 
-def takeable() -> QuerySet[IngestJob]:
-    return unfinished().filter(stage__lt=Stage.ITEMS, free_at__lte=timezone.now())
+def with_versions(jobs: QuerySet[IngestJob]) -> QuerySet[IngestJob]:
+    return jobs.select_related("version").defer(*(f"version__{name}" for name in TEXT_FIELDS))
 
 
 def announce_work() -> None:
@@ -80,7 +80,8 @@ def claim() -> IngestJob | None:
     now = timezone.now()
     if unfinished().filter(lease__isnull=False, free_at__gt=now).count() >= settings.INGEST_JOBS_PER_ORGANIZATION:
         return None
-    job = takeable().order_by("stage", "cost").select_for_update(skip_locked=True).first()
+    next_first = with_versions(unfinished()).filter(stage__lt=Stage.ITEMS, free_at__lte=now).order_by("stage", "cost")
+    job = next_first.select_for_update(skip_locked=True, of=["self"]).first()
     if job:
         job.status, job.lease, job.free_at, job.attempts = Status.RUNNING, uuid4(), now + LEASE, job.attempts + 1
         job.save(update_fields=["status", "lease", "free_at", "attempts"])

@@ -7,14 +7,12 @@ from django.shortcuts import get_object_or_404
 
 from retrieval import files, sharing
 from retrieval.index import api as index
-from retrieval.models import UNFINISHED, Document, DocumentVersion, IngestJob, Status
+from retrieval.models import TEXT_FIELDS, UNFINISHED, Document, DocumentVersion, IngestJob, Status
 from retrieval.names import title_from
 from retrieval.revisions import announce
 from retrieval.sharing import Access
 
 NO_TEXT = {"text": "", "blocks": [], "page_count": None, "pages": 0, "page_labels": {}}
-# A version's text can be megabytes.
-TEXT_FIELDS = ("text", "blocks", "page_labels")
 
 
 def locked_documents() -> QuerySet[Document]:

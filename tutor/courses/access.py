@@ -12,6 +12,7 @@ from accounts import audit
 from accounts.models import Member
 from retrieval.audience import Audience, readable_documents
 from retrieval.models import Document, IngestJob
+from retrieval.queue import with_versions
 from tenants.context import current_organization
 from tutor.courses.listing import with_progress
 from tutor.courses.models import Course, CourseRole, Enrolment, Group, Material
@@ -140,7 +141,7 @@ def document_for(member: Member, document_id: UUID) -> tuple[Seat, Document]:
 
 def job_for(member: Member, job_id: UUID) -> tuple[Seat, IngestJob]:
     jobs = IngestJob.objects.select_related("version__document__material")
-    job = get_object_or_404(jobs.defer("version__text", "version__blocks", "version__page_labels"), id=job_id)
+    job = get_object_or_404(with_versions(jobs), id=job_id)
     return staff_seat_in(member, job.version.document.material.course_id), job
 
 

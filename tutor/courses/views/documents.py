@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts.roles import member_of
 from retrieval import versions
 from retrieval.models import UNFINISHED, Document, Status
+from retrieval.readers import limits
 from retrieval.readers.api import ACCEPTED_SUFFIXES
 from tenants.problems import Problem
 from tutor.courses import documents
@@ -50,6 +51,7 @@ def document_list(request: HttpRequest, course_id: UUID) -> HttpResponse:
     if request.headers.get("HX-Request"):
         return render(request, "courses/document_table.html", context)
     context |= {"form": DetailsForm(seat.course), "suffixes": ",".join(sorted(ACCEPTED_SUFFIXES))}
+    context["most_megabytes"] = limits.FILE_BYTES // limits.MB
     return render(request, "courses/documents.html", context)
 
 

@@ -32,11 +32,14 @@
   }
 
   // Resolves to the reason why the file was refused, or to nothing.
-  function send(row, file, body) {
+  async function send(row, file, body) {
+    // Neither refusal should wait for a long upload. For an unsupported type, the name alone gets the server's advice.
+    const supported = picker.accept.split(",").some((suffix) => file.name.trim().toLowerCase().endsWith(suffix));
+    if (supported && file.size > form.dataset.most * 2 ** 20) return form.dataset.tooLarge;
     const bar = row.querySelector("progress");
     const request = new XMLHttpRequest();
     bar.hidden = false;
-    body.set("files", file);
+    body.set("files", supported ? file : new File([], file.name));
     request.open("POST", form.action);
     request.responseType = "json";
     request.setRequestHeader("X-Requested-With", "fetch");
