@@ -1,6 +1,7 @@
 """Reading untrusted files. Every call here does its parsing in a child process, and is safe from any thread."""
 
 import base64
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,9 @@ __all__ = [
 ]
 
 Progress = Callable[[float], None]
+
+# A class opening its citations at once must not start a process each.
+_renderers = threading.Semaphore(sandbox.IDLE_CHILDREN)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,5 +81,6 @@ def unpack(path: Path, name: str, into: Path, *, progress: Progress = _unwatched
 def render_page(path: Path, page: int, highlight: str = "") -> PageImage:
     """A PDF's page (from 1) as a picture, with a box for each line of `highlight`, a quote of its extracted text."""
     request = {"task": "render", "path": str(path.resolve()), "page": page, "highlight": highlight}
-    reply = sandbox.run(request, limits.RENDER_SECONDS, _unwatched)
+    with _renderers:
+        reply = sandbox.run(request, limits.RENDER_SECONDS, _unwatched)
     return PageImage(base64.b64decode(reply["png"]), reply["width"], reply["height"], [*map(tuple, reply["boxes"])])

@@ -21,6 +21,7 @@ from retrieval.readers.source import Source
 Message = dict[str, Any]
 # Memory is rarely handed back, so a child that has grown past this is replaced.
 REUSABLE_BYTES = 300 * limits.MB
+DEEPEST_CALLS = 7_000  # Old web pages never close their tags, and the parser nests them up to 2,048 deep.
 
 
 class Parent:
@@ -81,6 +82,7 @@ def serve() -> None:
     with contextlib.suppress(ValueError):  # The operator's own limit is lower, or the system has no such limit.
         # Not RLIMIT_AS: pandoc reserves a terabyte of addresses that it never uses.
         resource.setrlimit(resource.RLIMIT_DATA, (limits.MEMORY_BYTES, limits.MEMORY_BYTES))
+    sys.setrecursionlimit(DEEPEST_CALLS)
     parent = Parent()
     while True:
         reply = answer(parent.requests.get(), parent)

@@ -36,6 +36,8 @@ def add_html(markup: str, out: Builder) -> None:
     root = etree.fromstring(clean(markup).encode() or b" ", parser)
     if root is None:
         return
+    if any(error.level == etree.ErrorLevels.FATAL for error in parser.error_log):
+        out.warn("The end of this page was lost, because its tags are nested too deeply. Upload it as a PDF.")
     out.title = out.title or root.findtext("head/title") or ""
     page = Page(out, hidden_elements(root))
     page.walk(root)

@@ -67,7 +67,14 @@ def render_footnote(renderer: Any, tokens: Sequence[Token], index: int, *_: Any)
 
 
 PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
-PARSER.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
+PARSER.use(
+    dollarmath_plugin,
+    allow_labels=False,
+    allow_blank_lines=False,
+    allow_space=False,
+    allow_digits=False,
+    double_inline=True,
+)
 PARSER.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
 for rule in ("html_inline", "html_block"):
     PARSER.add_render_rule(rule, render_tag)

@@ -108,6 +108,7 @@ def canvas_export():
             "",
             {"m.xml": "<topicMeta><workflow_state>unpublished</workflow_state></topicMeta>"},
         ),
+        "torn": ("associatedcontent", "", {"t/torn.html": page("Torn"), "t/s.xml": "<assignment"}),
         "quiz": (
             "imsqti",
             "",
@@ -141,7 +142,7 @@ def test_a_canvas_export_keeps_its_secrets_for_staff(unpack, name, folder):
     }
     assert "2+2?\n\n4 (correct)" in items.pop("Quiz (questions and answers).html")[1]
     staff = {name for name, (staff_only, _) in items.items() if staff_only}
-    assert staff == {"Draft.html", "Later.html", "guide.txt", "key.txt", "Old exams/2020.txt", "Talk.html"}
+    assert staff == {"Draft.html", "Later.html", "guide.txt", "key.txt", "Old exams/2020.txt", "Talk.html", "Torn.html"}
 
 
 def moodle_backup():

@@ -90,6 +90,11 @@ def test_hidden_parts_of_a_web_page_are_left_out(attribute):
     assert (extraction.text, extraction.warnings) == ("Shown", [HIDDEN_TEXT])
 
 
+def test_tags_that_are_never_closed_lose_no_text_in_silence():
+    assert read("a.html", "<font>line<br>" * 1500).text.count("line") == 1500
+    assert "nested too deeply" in read("a.html", "<font>line<br>" * 3000).warnings[0]
+
+
 def test_white_text_on_a_coloured_cell_is_kept():
     assert read("a.html", '<div style="background:navy"><span style="color:white">Week</span></div>').text == "Week"
 

@@ -12,7 +12,7 @@ from retrieval.readers.archives.package import Package
 from retrieval.readers.archives.shelf import Shelf
 from retrieval.readers.characters import decode
 from retrieval.readers.formats import is_page_asset
-from retrieval.readers.markup import Element, local_name
+from retrieval.readers.markup import Element, local_name, parse_xml
 
 XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 WITHHELD_STATES = {"unpublished", "deleted", "post_delayed", "locked_hidden"}
@@ -31,6 +31,7 @@ class Cartridge:
         self.titles = {item.get("identifierref"): item.findtext("{*}title") for item in self.manifest.iter("{*}item")}
         self.hidden = {key for key, resource in self.resources.items() if is_for_staff(resource)}
         self.hidden_folders: tuple[str, ...] = ()
+        self.descriptors: dict[str, Element] = {}
         self.note_what_is_hidden()
 
     def note_what_is_hidden(self) -> None:
@@ -63,10 +64,19 @@ class Cartridge:
         holders = [resource, *filter(len, (self.resources.get(key, ()) for key in resource.xpath("*/@identifierref")))]
         paths = [path for holder in holders if holder.get("type") != "webcontent" for path in self.paths(holder)]
         return [
-            self.package[path].xml()
+            self.descriptor(path)
             for path in paths
             if path.endswith((".xml", ".qti")) and not path.startswith("course_settings/")
         ]
+
+    def descriptor(self, path: str) -> Element:
+        if path not in self.descriptors:
+            try:
+                self.descriptors[path] = self.package[path].xml()
+            except etree.XMLSyntaxError:
+                self.shelf.leave_out(path, "It is damaged, so whatever it describes is kept for staff.")
+                self.descriptors[path] = parse_xml(b"<damaged><hidden>true</hidden></damaged>")
+        return self.descriptors[path]
 
     def add(self) -> None:
         hidden_paths = {path for key in self.hidden & set(self.resources) for path in self.paths(self.resources[key])}
@@ -91,7 +101,7 @@ class Cartridge:
             if page is not None:
                 self.add_web_page(page, resource, self.titles.get(key) or posixpath.basename(name), hidden)
         elif path.endswith((".xml", ".qti")) and resource.get("type") != "webcontent":
-            self.add_descriptor(member.xml(), resource, self.titles.get(key) or "", hidden)
+            self.add_descriptor(self.descriptor(path), resource, self.titles.get(key) or "", hidden)
         elif is_page_asset(name) and key not in self.titles:
             self.shelf.leave_out(name, "The pictures and scripts of a course's pages are not read.")
         elif not path.startswith("course_settings/"):

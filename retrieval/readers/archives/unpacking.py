@@ -43,7 +43,7 @@ def add_inner_archive(path: Path, shelf: Shelf) -> str:
         add_archive(path, shelf)
     except UnreadableDocument as refusal:
         return str(refusal)
-    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, etree.XMLSyntaxError):
+    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, KeyError, etree.XMLSyntaxError):
         return str(damaged("archive"))
     return ""
 
