@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from retrieval import files, queue, revisions, sharing, uploads, versions
 from retrieval.index import api as index
-from retrieval.models import Collection, Document, DocumentVersion, IngestJob, Stage, Status
+from retrieval.models import Collection, Document, DocumentVersion, IngestJob
 from retrieval.sharing import Access, AccessChanges
 from retrieval.signals import document_removed
 
@@ -34,7 +34,7 @@ def give_access(document: Document, changes: AccessChanges) -> None:
     """Save a locked document. An upload of it that is still on its way will not undo these changes."""
     Access.of(document).changed(changes).give_to(document)
     document.save()
-    for job in IngestJob.objects.filter(id=document.job_id).exclude(access={}):
+    for job in document.job_row().exclude(access={}):
         job.access |= sharing.to_json(changes)
         job.save(update_fields=["access"])
     revisions.announce(document)
@@ -67,9 +67,8 @@ def copy(original: Document, into: Collection, access: Access, archive: Document
     document = versions.locked_documents().filter(id=original.id).first()
     if not document:
         return None
-    jobs = IngestJob.objects.select_related("version")
-    unpacked = jobs.filter(id=document.job_id, stage=Stage.ITEMS).first() if document.items.exists() else None
-    job = unpacked or jobs.filter(version_id=document.version_id).first()
+    is_archive = document.items.exists()
+    job = (document.job_row() if is_archive else IngestJob.objects.filter(version__in=document.version_row())).first()
     if not job:
         return None
     source, version = DocumentVersion.objects.only("document", "file").get(id=job.version_id), job.version
@@ -86,9 +85,9 @@ def copy(original: Document, into: Collection, access: Access, archive: Document
     version.save()
     job.version, job.lease, job.attempts, job.access = version, None, 0, {}
     job.save()
-    if not unpacked:
+    if not is_archive:
         index.copy_passages(source, version)
         versions.publish(document, job)
-    if job.status == Status.RUNNING:  # The copy finishes what the original had not.
+    if not job.is_finished:  # The copy finishes what the original had not.
         queue.announce_work()
     return document

@@ -41,7 +41,7 @@ def cancel(document: Document) -> None:
 
 
 def stop(document: Document) -> bool:
-    job = queue.unfinished().select_for_update().filter(id=document.job_id).first()
+    job = document.job_row().filter(status__in=UNFINISHED).select_for_update().first()
     if job:
         fail(document, job, CANCELLED)
     return job is not None
@@ -51,11 +51,11 @@ def stop(document: Document) -> bool:
 def retry(document: Document) -> None:
     document = versions.lock(document)
     failed = IngestJob.objects.filter(status=Status.FAILED)
-    again = {"error": None, "warnings": [], "progress": 0, "attempts": 0, "free_at": timezone.now()}
+    again: dict[str, object] = {"error": None, "warnings": [], "progress": 0, "attempts": 0, "free_at": timezone.now()}
     # An archive that has been unpacked has no file any more: its items are tried again.
     items = failed.filter(id__in=document.items.values("job"))
     restarted = items.update(status=Status.QUEUED, stage=Stage.READING, **again)
-    own = IngestJob.objects.filter(id=document.job_id)
+    own = document.job_row()
     if own.filter(stage=Stage.ITEMS).exists():
         restarted += (own if restarted else own.filter(status=Status.FAILED)).update(status=Status.RUNNING, **again)
     else:

@@ -53,6 +53,14 @@ class Document(models.Model):
     def __str__(self) -> str:
         return self.title
 
+    def job_row(self) -> models.QuerySet["IngestJob"]:
+        """`job`, to lock, update or read afresh."""
+        return IngestJob.objects.filter(models.Q(id=self.job_id))
+
+    def version_row(self) -> models.QuerySet["DocumentVersion"]:
+        """`version`, without loading its text."""
+        return DocumentVersion.objects.filter(models.Q(id=self.version_id)).defer(*TEXT_FIELDS)
+
     @property
     def awaits_release(self) -> bool:
         return self.release_at is not None and self.release_at > timezone.now()

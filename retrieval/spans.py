@@ -44,8 +44,7 @@ def standing_in(document: Document | None, cited: Cited) -> Standing:
         return Standing("removed")
     if document.version_id == cited.version_id:
         return Standing("current", document, cited.span)
-    newer = DocumentVersion.objects.filter(id=document.version_id)
-    position = newer.values_list(StrIndex("text", Value(cited.quote)), flat=True).first()
+    position = document.version_row().values_list(StrIndex("text", Value(cited.quote)), flat=True).first()
     if position:
         return Standing("current", document, (position - 1, position - 1 + len(cited.quote)))
     return Standing("changed", document)

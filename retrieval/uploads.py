@@ -64,7 +64,7 @@ def store(collection: Collection, upload: Upload) -> IngestJob:
 
 
 def replace(document: Document, upload: Upload, version: DocumentVersion) -> IngestJob:
-    job = IngestJob.objects.select_for_update().get(id=document.job_id)
+    job = document.job_row().select_for_update().get()
     latest = versions.without_text(document.id).get(id=job.version_id)
     job.version, latest.document = latest, document
     name, packed = version.source, is_archive(version.file_name)

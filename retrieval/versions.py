@@ -12,7 +12,7 @@ from retrieval.names import title_from
 from retrieval.revisions import announce
 from retrieval.sharing import Access
 
-NO_TEXT = {"text": "", "blocks": [], "page_count": None, "pages": 0, "page_labels": {}}
+NO_TEXT: dict[str, object] = {"text": "", "blocks": [], "page_count": None, "pages": 0, "page_labels": {}}
 
 
 def locked_documents() -> QuerySet[Document]:

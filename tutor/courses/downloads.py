@@ -8,9 +8,9 @@ from tutor.site import csp
 
 def original_file(seat: Seat, document: Document) -> FileResponse:
     """Always a download of no particular type, so that no browser runs what an upload holds."""
-    stored = versions.without_text(document.id).exclude(file="")
     # Staff can also fetch a first upload that has failed.
-    version = (stored if seat.is_staff and not document.version_id else stored.filter(id=document.version_id)).first()
+    unread = seat.is_staff and not document.version_id
+    version = (versions.without_text(document.id) if unread else document.version_row()).exclude(file="").first()
     if not version:
         raise Http404
     return FileResponse(

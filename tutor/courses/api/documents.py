@@ -30,7 +30,7 @@ class LatestUploadSerializer(serializers.Serializer[Any]):
 class DocumentSerializer(serializers.Serializer[Any]):
     id = serializers.UUIDField()
     doc_id = serializers.CharField()
-    source = serializers.CharField()
+    source = serializers.CharField()  # type: ignore[assignment]
     title = serializers.CharField()
     metadata = serializers.DictField()
     visibility = serializers.SerializerMethodField()

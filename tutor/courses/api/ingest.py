@@ -40,7 +40,7 @@ class IngestSerializer(DetailsSerializer):
         help_text="Your own name for the document. Sent again, it replaces that document.",
     )
     file = serializers.FileField(required=False, allow_empty_file=True)
-    source = Text(required=False, max_length=1000, help_text="The name. Needed with `content`.")
+    source = Text(required=False, max_length=1000, help_text="The name, for `content`.")  # type: ignore[assignment]
     content = Text(required=False, trim_whitespace=False, help_text="Text, in place of `file`.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:

@@ -42,7 +42,8 @@ class FiltersSerializer(serializers.Serializer[None]):
         if unknown := sorted(set(data) - set(self.fields)):
             cause = f"There is no filter {unknown[0][:50]!r}. Use {', '.join(self.fields)}."
             raise serializers.ValidationError({"non_field_errors": [cause]})
-        return Filters(**{name: tuple(value) if isinstance(value, list) else value for name, value in checked.items()})
+        checked.update({name: tuple(value) for name, value in checked.items() if isinstance(value, list)})
+        return Filters(**checked)
 
 
 class SearchSerializer(serializers.Serializer[None]):
@@ -64,7 +65,7 @@ class HitSerializer(serializers.Serializer[Any]):
     chunk_id = serializers.CharField()
     doc_id = serializers.CharField()
     document_id = serializers.UUIDField()
-    source = serializers.CharField()
+    source = serializers.CharField()  # type: ignore[assignment]
     title = serializers.CharField()
     headings = serializers.ListField(child=serializers.CharField())
     page = serializers.IntegerField(allow_null=True)
