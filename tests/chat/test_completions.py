@@ -73,7 +73,8 @@ def test_a_failing_provider_is_skipped_and_tried_again_later(school, anthropic, 
     for _ in range(5):
         assert complete("Repeat.", "Hello", PAYER) == "Hello"
     assert (len(anthropic.calls), len(local_model.calls)) == (3, 5)
-    breakers[anthropic.url].next_try = 0
+    for breaker in breakers.values():
+        breaker.next_try = 0
     complete("Repeat.", "Hello", PAYER)
     complete("Repeat.", "Hello", PAYER)
     assert (len(anthropic.calls), len(local_model.calls)) == (5, 5)

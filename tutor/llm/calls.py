@@ -52,6 +52,11 @@ class Call:
             regional=regional,
         )
 
+    @classmethod
+    def of(cls, request: Request, route: Route, payer: Payer, seconds: float, *, is_question: bool = False) -> "Call":
+        size, most = request.prompt_tokens, request.max_tokens
+        return cls(route, payer, prompt_tokens=size, max_tokens=most, seconds=seconds, is_question=is_question)
+
     @property
     def usage(self) -> Usage | None:
         return self.exchange.usage if self.exchange else None

@@ -69,7 +69,7 @@ def first_to_answer(
         request, left = request_for(route), deadline - time.monotonic()
         if left <= 0:
             break
-        call = Call(route, payer, prompt_tokens=request.prompt_tokens, max_tokens=request.max_tokens, seconds=left)
+        call = Call.of(request, route, payer, left)
         try:
             if not connection.in_atomic_block:
                 connection.close()  # Others can use it while this waits.

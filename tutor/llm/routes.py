@@ -24,7 +24,7 @@ class Route:
 
     @property
     def breaker(self) -> Breaker:
-        return breakers[self.url]
+        return breakers[f"{self.url} {self.name}"]
 
 
 def is_configured() -> bool:

@@ -71,6 +71,7 @@ TENANT_APPS = [
     "retrieval.index",
     "tutor.courses",
     "tutor.llm",
+    "tutor.chat",
 ]
 INSTALLED_APPS = list(dict.fromkeys(SHARED_APPS + TENANT_APPS))
 

@@ -11,4 +11,5 @@ urlpatterns = [
     path("", include("accounts.urls")),
     path("", include("tutor.usage.urls")),
     path("", include("tutor.courses.urls")),
+    path("", include("tutor.chat.urls")),
 ]

@@ -10,4 +10,5 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("docs", docs_page, name="api_docs"),
     path("", include("tutor.usage.api_urls")),
     path("", include("tutor.courses.api_urls")),
+    path("", include("tutor.chat.api_urls")),
 ]

@@ -1,0 +1,1 @@
+"""Conversations, and the pipeline that answers a question."""

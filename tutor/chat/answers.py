@@ -1,0 +1,160 @@
+"""The ways that a question can end, and saving the one it took."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from billing.prices import Usage
+from retrieval.audience import Audience
+from retrieval.index.api import Hit
+from retrieval.models import DocumentVersion
+from tenants.metrics import QUESTIONS
+from tutor.chat import phrases, quoting
+from tutor.chat.drafts import Draft
+from tutor.chat.finding import Found
+from tutor.chat.links import links_in
+from tutor.chat.models import Citation, Conversation, Intent, Message, Outcome, Progress
+from tutor.chat.signals import gap_found
+from tutor.chat.support import support_message
+from tutor.llm.calls import by_kind
+
+WRITTEN_FIELDS = [
+    *("intent", "progress", "outcome", "answer", "notice", "unsupported", "links", "topics"),
+    *("trace", "steps", "documents", "usage", "prompt_version", "cache_key"),
+]
+
+
+@dataclass
+class Answer:
+    """A message with its citations, which are numbered as its markers are."""
+
+    message: Message
+    citations: list[Citation] = field(default_factory=list)
+    # The language of a learner who wrote of distress and also asked about the course.
+    distress: str | None = None
+    rehearsal: bool = False
+
+    def take(self, draft: Draft, outcome: Outcome, *notices: str) -> None:
+        self.citations = draft.citations
+        message = self.message
+        message.outcome, message.answer = outcome, draft.answer.rstrip()
+        message.links = sorted(draft.guard.shown_links)
+        message.notice = " ".join(filter(None, notices))
+
+    def say(self, text: str, outcome: Outcome = Outcome.ANSWERED) -> None:
+        draft = Draft(links_in(text))
+        draft.write(text)
+        draft.close()
+        self.take(draft, outcome)
+
+    def support(self, language: str) -> None:
+        self.message.intent, self.distress = Intent.SUPPORT, None
+        self.say(support_message(language))
+
+    def refuse(self, found: Found) -> None:
+        if self.distress:
+            self.support(self.distress)
+            return
+        language = phrases.language_in(self.message.question)
+        self.say(f"{phrases.REFUSAL} {phrases.say('refusal', language)}", Outcome.REFUSED)
+        self.message.topics = found.topics
+
+    def quote(self, audience: Audience, found: Found, cause: str = "") -> None:
+        quotes, hits = quoting.Quotes([]), found.ranking.hits
+        if found.whole:
+            quotes, is_partial = quoting.overview(found.whole)
+            notice = (
+                _("These are the lines of “%s” that match, quoted word for word.")
+                if found.whole.listed
+                else _("This is how the sections of “%s” begin, quoted word for word. It is not a full summary.")
+            ) % found.whole.title
+            notice += " " + _("Some are left out: open the document for all of it.") if is_partial else ""
+        if found.whole and quotes.runs:
+            hits = found.whole.hits
+        else:
+            is_rework = self.message.intent == Intent.REWORK
+            hits = hits or (found.whole.hits if found.whole else [])
+            quotes = quoting.best_sentences(audience, found.ranking.query, hits, widen=is_rework)
+            if is_rework:
+                notice = _("Quotes cannot be reworded, so here is more of what the course says around them.")
+            elif quotes.doubtful:
+                notice = _("These are the closest sentences in the course, and they may not answer your question.")
+            elif found.whole:
+                notice = _("These are only the best matching sentences, so they may not be the whole list.")
+            else:
+                notice = _("These are the course's own words, quoted and not reworded.")
+        self.take(quoting.written(quotes, hits), Outcome.QUOTED, cause, notice)
+        self.traced(found.ranking.hits, [span.hit for run in quotes.runs for span in run])
+
+    def repeat(self, earlier: Message) -> None:
+        for name in ("outcome", "answer", "notice", "links", "steps", "documents", "prompt_version", "cache_key"):
+            setattr(self.message, name, getattr(earlier, name))
+        self.message.usage = usage_summary(earlier.usage["model"], cached=True)
+        self.citations = list(earlier.citations.all())
+        for citation in self.citations:
+            citation.pk = None
+
+    def traced(self, ranked: Sequence[Hit], used: Sequence[Hit]) -> None:
+        used_ids = {hit.chunk_id for hit in used}
+        hits = {hit.chunk_id: hit for hit in (*used, *ranked)}
+        self.message.trace = [
+            {
+                "chunk_id": str(id_),
+                "score": round(hits[id_].score, 4),
+                "source": hits[id_].found_by,
+                "used": id_ in used_ids,
+            }
+            for id_ in dict.fromkeys(hit.chunk_id for hit in (*ranked, *used))
+        ]
+        self.message.documents = list({hit.document_id for hit in used})
+
+    def begin(self) -> None:
+        """Store the question, so that it shows while its answer is being written."""
+        if self.rehearsal:
+            return
+        conversation = self.message.conversation
+        if conversation._state.adding:
+            conversation.save(force_insert=True)
+        else:
+            Conversation.objects.filter(id=conversation.id).update(updated_at=self.message.created_at)
+        self.message.save(force_insert=True)
+
+    def finish(self, progress: Progress = Progress.COMPLETE) -> None:
+        message = self.message
+        message.progress = progress
+        if self.distress and message.outcome:
+            addition = support_message(self.distress)
+            message.answer += f"\n\n---\n\n{addition}"
+            message.intent, message.links = Intent.SUPPORT, [*message.links, *links_in(addition)]
+        label_pages(self.citations)
+        if self.rehearsal:
+            return
+        with transaction.atomic():
+            if message._state.adding:
+                self.begin()
+            elif not Message.objects.filter(id=message.id).update(
+                **{name: getattr(message, name) for name in WRITTEN_FIELDS}
+            ):
+                return  # Its conversation was deleted meanwhile.
+            for citation in self.citations:
+                citation.message = message
+            Citation.objects.bulk_create(self.citations)
+        QUESTIONS.add(message.outcome if progress == Progress.COMPLETE else progress)
+        if message.outcome == Outcome.REFUSED:
+            gap_found.send_robust(Message, message=message, reason="refused")
+
+
+def label_pages(citations: list[Citation]) -> None:
+    paged = {citation.version_id for citation in citations if citation.page}
+    labels = dict(DocumentVersion.objects.filter(id__in=paged).values_list("id", "page_labels"))
+    for citation in citations:
+        citation.page_label = labels.get(citation.version_id, {}).get(str(citation.page), "")
+
+
+def usage_summary(model: str | None = None, usages: Iterable[Usage] = (), *, cached: bool = False) -> dict[str, Any]:
+    calls = [by_kind(usage) for usage in usages]
+    tokens = {f"{kind}_tokens": sum(call[kind] for call in calls) for kind in by_kind(Usage())}
+    return {"model": model, "calls": len(calls), "cached": cached, **tokens}

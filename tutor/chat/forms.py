@@ -1,0 +1,69 @@
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from tutor.chat.models import LONGEST_COMMENT, Rating
+from tutor.chat.questions import LONGEST_QUESTION
+from tutor.llm.models import Destination
+from tutor.site.fields import CONTROLS
+
+
+class Text(forms.CharField):
+    def to_python(self, value: Any) -> str | None:
+        return super().to_python(CONTROLS.sub(" ", value or "").replace("\r\n", "\n"))
+
+
+class QuestionForm(forms.Form):
+    question = Text(max_length=LONGEST_QUESTION)
+    conversation = forms.UUIDField(required=False)
+    document = forms.UUIDField(required=False)
+
+
+class ScopeForm(forms.Form):
+    document = forms.UUIDField(required=False)
+    q = Text(required=False)
+
+
+class FeedbackForm(forms.Form):
+    rating = forms.ChoiceField(choices=Rating, required=False)
+    comment = Text(max_length=LONGEST_COMMENT, required=False)
+
+
+class NoteForm(forms.Form):
+    note = Text(max_length=LONGEST_COMMENT, required=False)
+
+
+class TitleForm(forms.Form):
+    title = Text(max_length=100)
+
+
+class SettingsForm(forms.Form):
+    destination = forms.ChoiceField(
+        label=_("Where questions and passages may be sent"),
+        choices=Destination,
+        widget=forms.RadioSelect,
+        help_text=_("If this service has no such model, the tutor answers with quotes."),
+    )
+    mask_questions = forms.BooleanField(
+        label=_("Mask email addresses, phone numbers and id numbers in questions"),
+        required=False,
+        help_text=_("Instructors can do the same for a document, on its page."),
+    )
+    support_contacts = Text(
+        label=_("Support contacts"),
+        max_length=2000,
+        required=False,
+        widget=forms.Textarea({"rows": 4}),
+        help_text=_("Shown to a learner who writes of distress. One to a line, with its phone number or address."),
+    )
+
+
+def cleaned(form_class: type[forms.Form], data: QueryDict) -> dict[str, Any]:
+    """For a form that has no page of its own to show its errors on."""
+    form = form_class(data)
+    if not form.is_valid():
+        raise ValidationError(form.errors.as_data())
+    return form.cleaned_data

@@ -1,0 +1,203 @@
+"""The path of a question, up to the point where a model has to write. See docs/answers.md."""
+
+import time
+from dataclasses import dataclass, replace
+from uuid import uuid4
+
+from django.conf import settings
+from django.utils import timezone
+from django.utils.text import Truncator
+
+from billing.limits import require_active
+from retrieval.index.api import Filters, SearchFailed
+from tenants.metrics import QUESTIONS
+from tutor.chat import caching, finding, phrases
+from tutor.chat.answers import Answer, usage_summary
+from tutor.chat.finding import Found
+from tutor.chat.generation import Generation
+from tutor.chat.models import Conversation, Intent, Message
+from tutor.chat.prompt import RULES_TOKENS, Brief, Budget, build
+from tutor.chat.questions import Question, Turn, saved_turns
+from tutor.chat.shelves import shelf_of
+from tutor.chat.support import sounds_distressed
+from tutor.courses.api.search import SearchUnavailable
+from tutor.courses.courses import require_open
+from tutor.llm.calls import Call, Payer
+from tutor.llm.masking import mask, without_members
+from tutor.llm.models import Policy
+from tutor.llm.routes import is_configured, routes, worth_trying
+
+TITLE_LENGTH = 70
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The answer is saved and final, unless there is a generation to run."""
+
+    answer: Answer
+    generation: Generation | None = None
+
+
+def ask(question: Question) -> Asked:
+    """Raises a Problem, such as QuotaExceeded, before anything is stored."""
+    answer = Answer(
+        new_message(question), distress=phrases.found_in(question.text, "distress"), rehearsal=question.rehearsal
+    )
+    generation = None
+    if language := phrases.found_in(question.text, "crisis"):
+        answer.support(language)
+    else:
+        require_open(question.seat.course)
+        require_active()
+        if not small_talk(answer):
+            generation = Pipeline(question, answer).run()
+    if not generation:
+        answer.finish()
+    return Asked(answer, generation)
+
+
+def new_message(question: Question) -> Message:
+    course, title = question.seat.course, Truncator(" ".join(question.text.split())).chars(TITLE_LENGTH)
+    earlier = question.in_place_of
+    conversation = earlier.conversation if earlier else question.conversation
+    return Message(
+        id=earlier.id if earlier else uuid4(),
+        conversation=conversation
+        or Conversation(course=course, member=question.asker, title=title[:100], document=question.document),
+        course=course,
+        by_staff=question.seat.is_staff or question.seat.is_preview,
+        question=question.text,
+        standalone=question.text,
+        usage=usage_summary(),
+    )
+
+
+def small_talk(answer: Answer) -> bool:
+    text = answer.message.question
+    for kind, other, reply in (("greeting", "thanks", "hello"), ("thanks", "greeting", "welcome")):
+        if language := phrases.made_of(text, kind, other):
+            answer.message.intent = Intent.SMALL_TALK
+            answer.say(phrases.say(reply, language))
+            return True
+    return False
+
+
+class Pipeline:
+    def __init__(self, question: Question, answer: Answer) -> None:
+        self.started = time.monotonic()
+        self.question, self.answer, self.message = question, answer, answer.message
+        self.audience = question.seat.audience()
+        conversation = self.message.conversation
+        self.turns = question.history + ([] if conversation._state.adding else saved_turns(conversation, self.audience))
+        self.filters = question.filters
+        if conversation.document_id:
+            self.filters = replace(self.filters or Filters(), documents=(conversation.document_id,))
+        self.policy = Policy.current() if is_configured() else Policy()
+        self.routes = routes(policy=self.policy)
+        self.payer = Payer("answer", question.asker, question.seat.course.id)
+        self.call: Call | None = None
+
+    def run(self) -> Generation | None:
+        generation = None
+        try:
+            generation = self.answered()
+        except SearchFailed as failure:
+            QUESTIONS.add("failed")
+            raise SearchUnavailable(str(failure)) from failure
+        finally:
+            if self.call and not generation:
+                self.call.end(delivered=False)
+        return generation
+
+    def answered(self) -> Generation | None:
+        text = self.question.text
+        if finding.is_rework(text) and (self.turns or not finding.asks_for_whole(text)):
+            self.message.intent = Intent.REWORK
+            if not finding.real_questions(self.turns):
+                self.message.intent = Intent.SMALL_TALK
+                self.answer.say(phrases.say("which", phrases.made_of(text, "rework", "thanks") or "en"))
+                return None
+        found = self.find()
+        self.answer.traced(found.ranking.hits, [])
+        if not found.relevant:
+            if not self.answer.distress and sounds_distressed(self.audience, text):
+                self.answer.distress = phrases.language_in(text)
+            self.answer.refuse(found)
+        elif not self.routes:
+            self.answer.quote(self.audience, found)
+        else:
+            return self.generation(found)
+        return None
+
+    def find(self) -> Found:
+        subject, before = self.question.text, finding.real_questions(self.turns)
+        if self.message.intent == Intent.REWORK:
+            subject = before.pop().question
+        elif self.routes and finding.needs_rewriting(subject, before):
+            self.reserve_ahead()
+            payer = replace(self.payer, purpose="rewrite", part_of=self.call and self.call.reservation)
+            subject = finding.rewritten(self.private(subject), self.private_turns(before), payer) or subject
+        found = finding.find(self.audience, subject, before, self.filters, self.question.top_k)
+        self.message.standalone, self.message.index_version = found.ranking.query, found.ranking.index_version
+        return found
+
+    def reserve_ahead(self) -> None:
+        """Rewriting is paid for, so the question is reserved first, for the largest prompt that it can lead to."""
+        self.routes = worth_trying(self.routes)
+        budget = Budget.of(self.routes[0].model)
+        tokens = RULES_TOKENS + budget.outline + budget.pinned + budget.history + 2 * budget.passages
+        seconds = settings.TUTOR_ANSWER_TIMEOUT
+        self.call = Call(
+            self.routes[0],
+            self.payer,
+            prompt_tokens=tokens,
+            max_tokens=budget.answer,
+            seconds=seconds,
+            is_question=True,
+        )
+
+    def private(self, text: str) -> str:
+        text = without_members(text, self.question.seat.member)
+        return mask(text) if self.policy.mask_questions else text
+
+    def private_turns(self, turns: list[Turn]) -> list[Turn]:
+        """A quoted answer holds a document's words unmasked."""
+        hide = mask if shelf_of(self.audience).masked else str
+        return [Turn(self.private(turn.question), hide(self.private(turn.answer))) for turn in turns]
+
+    def generation(self, found: Found) -> Generation | None:
+        route, *fallbacks = self.routes if self.call else worth_trying(self.routes)
+        brief = Brief(
+            course_title=self.question.seat.course.title,
+            shelf=shelf_of(self.audience, self.filters),
+            turns=self.private_turns(self.turns) if self.turns else [],
+            question=self.private(self.question.text),
+            hits=found.ranking.hits,
+            whole=found.whole,
+            today=timezone.localdate(),
+        )
+        built = build(brief, route.model)
+        is_personal = self.turns or self.answer.distress or mask(brief.question) != self.question.text
+        key = None if is_personal or self.question.rehearsal else caching.answer_key(brief, built, route)
+        self.call = self.call or Call.of(
+            built.request, route, self.payer, settings.TUTOR_ANSWER_TIMEOUT, is_question=True
+        )
+        if key and (earlier := caching.earlier_answer(key)):
+            self.answer.traced(found.ranking.hits, built.used)
+            self.answer.repeat(earlier)
+            self.call.end(delivered=True)
+            return None
+        self.answer.begin()
+        generation = Generation(
+            self.answer,
+            found,
+            brief,
+            self.filters,
+            built=built,
+            call=self.call,
+            payer=self.payer,
+            fallbacks=fallbacks,
+            started=self.started,
+        )
+        generation.cache_key = key
+        return generation

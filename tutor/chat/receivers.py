@@ -1,0 +1,19 @@
+from django.dispatch import receiver
+
+from retrieval.models import Document
+from retrieval.signals import document_removed
+from tutor.chat.models import Citation, Message, Outcome
+from tutor.courses.signals import course_copied
+from tutor.llm.models import MaskedDocument
+
+
+@receiver(document_removed)
+def forget_its_words(document: Document, **kwargs: object) -> None:
+    Message.objects.filter(citations__document=document, outcome=Outcome.QUOTED).update(answer="")
+    Citation.objects.filter(document=document).update(quote="", heading="")
+
+
+@receiver(course_copied)
+def keep_masking(documents: dict, **kwargs: object) -> None:
+    masked = MaskedDocument.objects.filter(document_id__in=documents).values_list("document_id", flat=True)
+    MaskedDocument.objects.bulk_create(MaskedDocument(document=documents[original]) for original in masked)
