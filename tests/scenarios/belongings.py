@@ -5,6 +5,7 @@ from tests.documents import add_document
 from tutor.courses.access import instructor_seat_in
 from tutor.courses.documents import write_note
 from tutor.courses.groups import create_group
+from tutor.evaluation.golden import add_golden_question
 
 # Every text that belongs to the course holds this word.
 SECRET = "zebra"
@@ -23,6 +24,7 @@ def belongings_of(school):
         "course_id": school.course.id,
         "doc_id": "note",
         "document_id": job.version.document_id,
+        "golden_id": add_golden_question(seat, f"Is the kiln {SECRET}?", kind="not-covered").id,
         "job_id": job.id,
         "group_id": create_group(seat, f"Group {SECRET}").id,
         "token": sign_in_link(school.learner).rpartition("/")[2],

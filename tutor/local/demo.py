@@ -13,6 +13,8 @@ from tutor.courses.access import instructor_seat_in
 from tutor.courses.courses import create_course
 from tutor.courses.documents import Details, upload_document
 from tutor.courses.models import Course, CourseRole, Enrolment, Kind
+from tutor.evaluation import files
+from tutor.evaluation.golden import store
 from tutor.organizations.provisioning import provision
 
 SLUG = "demo"
@@ -21,6 +23,7 @@ INSTRUCTOR = "okafor@riverside.example"
 LEARNER = "sam@riverside.example"
 
 COURSE_FILES = Path(__file__).parent / "demo_course"
+GOLDEN_SET = Path(__file__).parent / "demo_golden.jsonl"
 DETAILS: dict[str, Details] = {
     "syllabus.md": {"pinned": True},
     "problem-set-1.md": {"kind": Kind.ASSIGNMENT},
@@ -52,3 +55,6 @@ def _add_people_and_course() -> None:
     for path in sorted(COURSE_FILES.glob("*.md")):
         with path.open("rb") as content:
             upload_document(seat, File(content, path.name), **DETAILS.get(path.name, {}))
+    with GOLDEN_SET.open("rb") as golden_set:
+        # Checking a question in another language would download the multilingual models on the first start.
+        store(seat, [golden for golden in files.read(golden_set) if golden.language == "en"])

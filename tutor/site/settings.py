@@ -72,6 +72,7 @@ TENANT_APPS = [
     "tutor.courses",
     "tutor.llm",
     "tutor.chat",
+    "tutor.evaluation",
 ]
 INSTALLED_APPS = list(dict.fromkeys(SHARED_APPS + TENANT_APPS))
 

@@ -10,6 +10,7 @@ urlpatterns = [
     path("api/v1/", include("tutor.site.urls_api")),
     path("", include("accounts.urls")),
     path("", include("tutor.usage.urls")),
+    path("", include("tutor.evaluation.urls")),
     path("", include("tutor.courses.urls")),
     path("", include("tutor.chat.urls")),
 ]

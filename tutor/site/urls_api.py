@@ -9,6 +9,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs", docs_page, name="api_docs"),
     path("", include("tutor.usage.api_urls")),
+    path("", include("tutor.evaluation.api_urls")),
     path("", include("tutor.courses.api_urls")),
     path("", include("tutor.chat.api_urls")),
 ]

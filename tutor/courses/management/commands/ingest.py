@@ -8,12 +8,11 @@ from tqdm import tqdm
 
 from retrieval.models import UNFINISHED, Document, IngestJob, Status
 from tenants.context import enter
-from tenants.models import Organization
 from tenants.problems import Problem
 from tutor.courses import syncing
 from tutor.courses.access import Seat, instructor_seat_in
 from tutor.courses.documents import delete_document
-from tutor.courses.models import Course
+from tutor.courses.lookups import course_called, organization_called
 from tutor.organizations.provisioning import first_owner
 
 POLL_SECONDS = 0.3
@@ -33,9 +32,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, organization: str, course: str, folder: Path, **options: Any) -> None:
         if not folder.is_dir():
             raise CommandError(f"{folder} is not a folder.")
-        if not (found := Organization.objects.filter(slug=organization).first()):
-            raise CommandError(f"No organization has the subdomain {organization!r}.")
-        with enter(found):
+        with enter(organization_called(organization)):
             seat = instructor_seat_in(first_owner(), course_called(course).id)
             self.sync(seat, folder.resolve(), options["staff"], delete=options["delete"])
 
@@ -79,15 +76,6 @@ class Command(BaseCommand):
             for remark in filter(None, remarks):
                 self.stdout.write(f"{document.source}: {remark}")
         return documents.filter(job__status=Status.FAILED).count()
-
-
-def course_called(name: str) -> Course:
-    courses = list(Course.objects.order_by("title"))
-    matches = [course for course in courses if name.lower() in (str(course.id), course.title.lower())]
-    if len(matches) != 1:
-        listed = "".join(f"\n  {course.id}  {course.title}" for course in matches or courses)
-        raise CommandError(f"{len(matches)} courses are called {name!r}. Give the id of one:{listed}")
-    return matches[0]
 
 
 def wait_for(jobs: QuerySet[IngestJob]) -> None:

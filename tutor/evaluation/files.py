@@ -1,0 +1,182 @@
+"""Golden sets as JSON Lines and CSV. A line that cannot be used is named, and stops the whole file."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import IO, Any
+
+from django.http import HttpResponse, HttpResponseBase
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+
+from retrieval.extraction import UnreadableDocument
+from retrieval.readers.characters import clean, decode, letters
+from tenants.problems import Problem
+from tutor.evaluation.labels import BadLabel, asked_before, label_of, labelled
+from tutor.evaluation.models import GoldenQuestion, Kind, Split
+from tutor.site.spreadsheets import FORMULA_STARTS, csv_response
+
+MAX_BYTES = 10 * 1024 * 1024
+MAX_ROWS = 20_000
+CAUSES_SHOWN = 5
+HEADING_WITHIN = 20_000
+OFFICE_AND_PDF = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")
+COLUMNS = ["question", "kind", "doc", "quote", "answer", "earlier", "language", "split"]
+# By a name's letters alone.
+NAMES = {name: name for name in [*COLUMNS, "evidence", "history"]} | {
+    "questions": "question",
+    "query": "question",
+    "document": "doc",
+    "docid": "doc",
+    "source": "doc",
+    "file": "doc",
+    "reference": "answer",
+    "referenceanswer": "answer",
+    "earlierquestions": "earlier",
+    "lang": "language",
+}
+CHOICES = {letters(value): value for value in [*Kind.values, *Split.values]} | {
+    "dev": Split.DEVELOPMENT,
+    "test": Split.HELD_OUT,
+}
+
+Row = tuple[int, dict[str, Any]]
+
+
+class UnreadableGoldenSet(Problem):
+    code = "unreadable_golden_set"
+
+
+def read(file: IO[bytes]) -> list[GoldenQuestion]:
+    """Rows that ask the same question add up to one, with the evidence of each."""
+    text = text_of(file)
+    questions: dict[str, GoldenQuestion] = {}
+    causes = []
+    for count, (line, fields) in enumerate(
+        json_rows(text) if re.match(r'\s*(\{\s*"|\[\s*\{)', text) else csv_rows(text)
+    ):
+        if count == MAX_ROWS:
+            raise UnreadableGoldenSet(_("A golden set may have %d rows at most. Split it.") % MAX_ROWS)
+        try:
+            golden = labelled(label_from(fields))
+            questions[golden.key] = joined(questions[golden.key], golden) if golden.key in questions else golden
+        except BadLabel as error:
+            causes.append(_("Line %(line)d: %(cause)s") % {"line": line, "cause": error})
+            if len(causes) == CAUSES_SHOWN:
+                break
+    if causes or not questions:
+        raise UnreadableGoldenSet(" ".join(causes) or _("This file holds no questions."))
+    return list(questions.values())
+
+
+def text_of(file: IO[bytes]) -> str:
+    data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise UnreadableGoldenSet(_("A golden set may be 10 MB at most. Split it."))
+    if not data.startswith(OFFICE_AND_PDF):
+        with suppress(UnreadableDocument):
+            return decode(data).replace("\x1a", "").replace("\0", "")
+    raise UnreadableGoldenSet(_("This is not a CSV or JSON Lines file. In a spreadsheet, choose Save as, then CSV."))
+
+
+def json_rows(text: str) -> Iterator[Row]:
+    """Objects one after another, on however many lines each, or in a list."""
+    decoder, between = json.JSONDecoder(strict=False), re.compile(r"[^\s,\[\]\ufeff]")
+    line, counted, end = 1, 0, 0
+    while found := between.search(text, end):
+        line, counted = line + text.count("\n", counted, found.start()), found.start()
+        try:
+            fields, end = decoder.raw_decode(text, found.start())
+        except (ValueError, RecursionError):
+            fields = None
+        if not isinstance(fields, dict):
+            raise UnreadableGoldenSet(_("Line %d does not begin a valid JSON object.") % line)
+        yield line, {NAMES[letters(name)]: value for name, value in fields.items() if letters(name) in NAMES}
+
+
+def csv_rows(text: str) -> Iterator[Row]:
+    """The rows below the heading. Its separator is the one that sets the most known names apart."""
+    delimiter = max(",;\t|", key=lambda mark: max(map(len, heading_candidates(text, mark)), default=0))
+    # Being strict is the only way to learn of an open quotation mark, which would swallow the rows below it.
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    columns: dict[str, int] = {}
+    width, line = 0, 1
+    try:
+        for row in reader:
+            if named := columns_in(row):
+                columns, width = named, len(row)
+            elif columns and any(map(str.strip, row)):
+                if any(map(str.strip, row[width:])):
+                    message = _("Line %d has more cells than the heading. Put quotation marks around its text.")
+                    raise UnreadableGoldenSet(message % line)
+                yield line, {name: as_typed(row[place]) for name, place in columns.items() if place < len(row)}
+            line = reader.line_num + 1
+    except csv.Error:
+        raise UnreadableGoldenSet(
+            _("A quotation mark on line %d is not closed at the end of its cell.") % line
+        ) from None
+    if not columns:
+        raise UnreadableGoldenSet(_("No heading names a column “question”. The columns are: %s.") % ", ".join(COLUMNS))
+
+
+def heading_candidates(text: str, delimiter: str) -> Iterator[dict[str, int]]:
+    return map(columns_in, csv.reader(io.StringIO(text[:HEADING_WITHIN]), delimiter=delimiter, skipinitialspace=True))
+
+
+def columns_in(row: list[str]) -> dict[str, int]:
+    """Empty unless this is a heading row."""
+    columns = {NAMES[name]: place for place, cell in enumerate(row) if (name := letters(cell[:40])) in NAMES}
+    return columns if "question" in columns else {}
+
+
+def as_typed(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from taking text for a formula."""
+    return clean(cell[1:] if cell.startswith("'") and cell[1:].lstrip().startswith(FORMULA_STARTS) else cell).strip()
+
+
+def label_from(fields: dict[str, Any]) -> dict[str, Any]:
+    label = {name: value for name, value in fields.items() if value not in (None, "")}
+    if isinstance(label.get("evidence"), str):
+        label.setdefault("quote", label.pop("evidence"))
+    if item := {name: label.pop(name) for name in ("doc", "quote") if name in label}:
+        label.setdefault("evidence", [item])
+    if isinstance(earlier := label.pop("earlier", None), str):
+        label.setdefault("history", asked_before(earlier))
+    for name in ("kind", "split"):
+        if name in label:
+            label[name] = CHOICES.get(letters(str(label[name])), label[name])
+    return label
+
+
+def joined(first: GoldenQuestion, again: GoldenQuestion) -> GoldenQuestion:
+    if first.kind != again.kind:
+        raise BadLabel(_("This question is listed before as “%s”.") % first.kind)
+    evidence = first.evidence + [item for item in again.evidence if item not in first.evidence]
+    return labelled(label_of(first) | {"evidence": evidence, "answer": first.answer or again.answer})
+
+
+def exported(questions: Iterable[GoldenQuestion], file_type: str) -> HttpResponseBase:
+    """CSV keeps the earlier questions of a follow-up, but not their answers."""
+    if file_type == "csv":
+        rows = [
+            [
+                one.question,
+                one.kind,
+                item["doc"],
+                item["quote"],
+                one.answer,
+                "\n".join(one.earlier),
+                one.language,
+                one.split,
+            ]
+            for one in questions
+            for item in one.evidence or [{"doc": "", "quote": ""}]
+        ]
+        return csv_response("golden-questions.csv", COLUMNS, rows)
+    lines = "".join(json.dumps(label_of(golden), ensure_ascii=False) + "\n" for golden in questions)
+    disposition = content_disposition_header(True, "golden-questions.jsonl") or ""
+    headers = {"Content-Disposition": disposition, "Cache-Control": "no-store"}
+    return HttpResponse(lines, content_type="application/jsonl; charset=utf-8", headers=headers)
