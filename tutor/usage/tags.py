@@ -7,8 +7,8 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from accounts.models import Member
-from billing.ledger.models import Entry
 from billing.terms import current_terms
+from tutor.chat.models import Conversation
 from tutor.courses.models import Course, Material
 
 register = template.Library()
@@ -39,7 +39,7 @@ def first_steps(context: template.Context) -> dict[str, Any]:
     steps = [
         (_("Create a course"), course is not None, "/courses#id_title"),
         (_("Upload a syllabus, notes or slides"), Material.objects.exists(), in_course and f"{in_course}/documents"),
-        (_("Ask the tutor a question"), Entry.objects.filter(is_question=True).exists(), in_course),
+        (_("Ask the tutor a question"), Conversation.objects.exists(), in_course),
         (_("Invite your learners"), Member.objects.count() > 1, in_course and f"{in_course}/people"),
         (_("Choose a plan"), False, "/billing"),
     ]
