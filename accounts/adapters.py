@@ -5,8 +5,12 @@ from typing import Any
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.mfa.adapter import DefaultMFAAdapter
 from django.http import HttpRequest
+from django.urls import reverse
 
+from accounts.credentials import store_password
 from accounts.encryption import decrypt, encrypt
+from accounts.models import Member
+from accounts.roles import member_of
 from tenants.context import current_organization
 
 UNSAID = ("account/messages/logged_in.txt", "account/messages/logged_out.txt")
@@ -21,6 +25,19 @@ class AccountAdapter(DefaultAccountAdapter):
     ) -> None:
         if template not in UNSAID:
             super().add_message(request, level, template, *args, **kwargs)
+
+    def set_password(self, user: Member, password: str) -> None:
+        store_password(user, password)
+
+    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
+        return reverse("account")
+
+    def is_reauthentication_required(self, **kwargs: Any) -> bool:
+        # Someone who came by a sign-in link has nothing yet to confirm with.
+        return bool(self.get_reauthentication_methods(member_of(self.request)))
+
+    def is_ajax(self, request: HttpRequest) -> bool:
+        return False
 
 
 class SecondFactorAdapter(DefaultMFAAdapter):

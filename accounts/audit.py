@@ -1,9 +1,103 @@
-from django.db.models import Model
+"""The audit log. It names people and things by id, so erasing them leaves no personal text behind."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from uuid import UUID
+
+from django.apps import apps
+from django.db.models import Model, Q, QuerySet
 
 from accounts.models import AuditEntry, Member
+from accounts.roles import require_admin
+
+# Targets that are shown by name. Others, such as conversations, stay an id: their names are private text.
+NAMED_TARGETS = {
+    "member": "accounts",
+    "apikey": "accounts",
+    "organization": "tenants",
+    "course": "courses",
+    "group": "courses",
+    "invitation": "people",
+}
+BATCH = 1000
+
+
+@dataclass(frozen=True)
+class Line:
+    """An entry, with the names that its ids have today."""
+
+    entry: AuditEntry
+    actor: str
+    target: str
+
+    @property
+    def details(self) -> list[tuple[str, object]]:
+        return list(self.entry.details.items())
 
 
 def record(action: str, *, by: Member | None, target: Model | None = None, **details: object) -> None:
     """Add to the audit log. `action` reads like "document.deleted"; details are JSON, and hold no course text."""
+    entry(action, by=by, target=target, **details).save()
+
+
+def entry(action: str, *, by: Member | None, target: Model | None = None, **details: object) -> AuditEntry:
+    """Unsaved, for `bulk_create`."""
     described = f"{target._meta.model_name}:{target.pk}" if target else ""
-    AuditEntry.objects.create(actor_id=by.id if by else None, action=action, target=described, details=details)
+    return AuditEntry(actor_id=by.id if by else None, action=action, target=described, details=details)
+
+
+def search(
+    *,
+    by: Member,
+    action: str = "",
+    email: str = "",
+    member: UUID | None = None,
+    since: date | None = None,
+    until: date | None = None,
+) -> QuerySet[AuditEntry]:
+    """Newest first. `action` may be a prefix; days are the organization's, and `until` is included."""
+    require_admin(by)
+    entries = AuditEntry.objects.filter(action__startswith=action).order_by("-id")
+    if email:
+        member = Member.objects.filter(email=email.lower()).values_list("id", flat=True).first()
+        entries = entries if member else entries.none()
+    if member:
+        entries = entries.filter(Q(actor_id=member) | Q(target=f"member:{member}"))
+    if since:
+        entries = entries.filter(created_at__date__gte=since)
+    return entries.filter(created_at__date__lte=until) if until else entries
+
+
+def recent_actions() -> list[str]:
+    return sorted(set(AuditEntry.objects.order_by("-id").values_list("action", flat=True)[:BATCH]))
+
+
+def named(entries: Sequence[AuditEntry]) -> list[Line]:
+    wanted = defaultdict(set)
+    for found in entries:
+        kind, _colon, key = found.target.partition(":")
+        wanted[kind].add(key)
+    wanted["member"] |= {str(found.actor_id) for found in entries if found.actor_id}
+    names = {
+        f"{kind}:{row.pk}": row.full_address if isinstance(row, Member) else str(row)
+        for kind, app in NAMED_TARGETS.items()
+        for row in apps.get_model(app, kind).objects.filter(pk__in=wanted[kind])
+    }
+    return [
+        Line(
+            found,
+            names.get(f"member:{found.actor_id}", str(found.actor_id or "")),
+            names.get(found.target, found.target),
+        )
+        for found in entries
+    ]
+
+
+def all_lines(entries: QuerySet[AuditEntry]) -> Iterator[Line]:
+    """Batch by batch, holding no cursor open."""
+    batch = list(entries[:BATCH])
+    while batch:
+        yield from named(batch)
+        batch = list(entries.filter(id__lt=batch[-1].id)[:BATCH])

@@ -1,6 +1,7 @@
 """One-time links into an account. They expire, and are stored hashed."""
 
 import secrets
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.conf import settings
@@ -34,16 +35,26 @@ def address_of(view: str, *args: object) -> str:
     return current_organization().url + reverse(view, urlconf=settings.ROOT_URLCONF, args=args)
 
 
-def make_link(member: Member, purpose: Link.Purpose, lifetime: timedelta, *, by: Member | None = None) -> str:
-    token, now = new_token(), timezone.now()
-    member.links.filter(expires_at__lte=now).delete()
-    Link.objects.create(member=member, purpose=purpose, digest=digest(token), made_by=by, expires_at=now + lifetime)
-    return address_of(f"{purpose}_link", token)
+def stem_of(view: str) -> str:
+    """The address of a page whose path ends in a token, without the token."""
+    return address_of(view, "-").removesuffix("-")
+
+
+def make_links(
+    members: Sequence[Member], purpose: Link.Purpose, lifetime: timedelta, *, by: Member | None = None
+) -> dict[Member, str]:
+    tokens, now, stem = {member: new_token() for member in members}, timezone.now(), stem_of(f"{purpose}_link")
+    Link.objects.filter(member__in=members, expires_at__lte=now).delete()
+    Link.objects.bulk_create(
+        Link(member=member, purpose=purpose, digest=digest(token), made_by=by, expires_at=now + lifetime)
+        for member, token in tokens.items()
+    )
+    return {member: stem + token for member, token in tokens.items()}
 
 
 def sign_in_link(member: Member) -> str:
     """Call it inside the member's organization."""
-    return make_link(member, Link.Purpose.SIGN_IN, SIGN_IN_LIFETIME)
+    return make_links([member], Link.Purpose.SIGN_IN, SIGN_IN_LIFETIME)[member]
 
 
 def live_link(token: str, purpose: Link.Purpose) -> Link:

@@ -50,6 +50,11 @@ class Member(AbstractBaseUser):
         super().save(*args, **kwargs)
 
     @property
+    def full_address(self) -> str:
+        """Names are not unique, and members choose their own."""
+        return f"{self.name} <{self.email}>" if self.name and self.email else str(self)
+
+    @property
     def is_owner(self) -> bool:
         return self.role == Role.OWNER
 
@@ -136,11 +141,11 @@ class IdempotentCall(models.Model):
 class SingleSignOn(models.Model):
     """The organization's OpenID provider. There is at most one."""
 
-    id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
     name = models.CharField(_("name on the sign-in button"), max_length=60)
     issuer = models.URLField(_("issuer"), max_length=500)
     client_id = models.CharField(_("client ID"), max_length=190)
     client_secret = EncryptedTextField(_("client secret"))
+    token_auth_method = models.CharField(max_length=20, editable=False)
     domains = ArrayField(models.CharField(max_length=253), verbose_name=_("allowed email domains"))
     admit_new = models.BooleanField(_("Give anyone from these domains an account"), default=False)
     required = models.BooleanField(_("Require single sign-on"), default=False)

@@ -8,6 +8,7 @@ from tests.cast import populate
 pytest_plugins = [
     "tests.database",
     "tests.browsing",
+    "tests.accounts.fixtures",
     "tests.fakes.anthropic.fixtures",
     "tests.fakes.stripe.fixtures",
     "tests.live",

@@ -60,11 +60,12 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="SingleSignOn",
             fields=[
-                ("id", models.PositiveSmallIntegerField(default=1, editable=False, primary_key=True, serialize=False)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=60, verbose_name="name on the sign-in button")),
                 ("issuer", models.URLField(max_length=500, verbose_name="issuer")),
                 ("client_id", models.CharField(max_length=190, verbose_name="client ID")),
                 ("client_secret", accounts.encryption.EncryptedTextField(verbose_name="client secret")),
+                ("token_auth_method", models.CharField(editable=False, max_length=20)),
                 (
                     "domains",
                     django.contrib.postgres.fields.ArrayField(

@@ -4,7 +4,6 @@ from typing import Any
 
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiParameter
-from rest_framework import serializers
 
 from accounts import idempotency
 
@@ -13,22 +12,6 @@ RATE_HEADERS = {
     "RateLimit-Remaining": "Calls left in this minute.",
     "RateLimit-Reset": "Seconds until the next minute.",
 }
-
-
-class FieldErrorSerializer(serializers.Serializer[Any]):
-    field = serializers.CharField(allow_blank=True)
-    detail = serializers.CharField()
-
-
-class ProblemSerializer(serializers.Serializer[Any]):
-    """An RFC 9457 problem document."""
-
-    type = serializers.CharField()
-    title = serializers.CharField()
-    status = serializers.IntegerField()
-    code = serializers.CharField(help_text="Stable, for programs to match on.")
-    detail = serializers.CharField()
-    errors = FieldErrorSerializer(many=True, required=False)  # type: ignore[assignment]
 
 
 class EndpointSchema(AutoSchema):
@@ -57,8 +40,4 @@ class EndpointSchema(AutoSchema):
         if operation and self.is_endpoint:
             scope = f"Needs the scope `{self.view.scope_for(self.method)}`."
             operation["description"] = f"{operation.get('description', '')}\n\n{scope}".strip()
-            problem = {"schema": self.resolve_serializer(ProblemSerializer(), "response").ref}
-            for statuses, meaning in {"4XX": "Refused.", "5XX": "Failed."}.items():
-                reply = {"description": meaning, "content": {"application/problem+json": problem}}
-                operation["responses"].setdefault(statuses, reply)
         return operation

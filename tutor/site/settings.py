@@ -65,11 +65,13 @@ TENANT_APPS = [
     "allauth.account",
     "allauth.mfa",
     "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django.contrib.sessions",
     "billing.ledger",
     "retrieval",
     "retrieval.index",
     "tutor.courses",
+    "tutor.people",
     "tutor.llm",
     "tutor.chat",
     "tutor.evaluation",
@@ -199,6 +201,7 @@ ACCOUNT_RATE_LIMITS = {
     "reset_password": "60/m/ip,5/h/key",
     "signup": "300/10m/ip,3/10m/key",
 }
+SOCIALACCOUNT_ADAPTER = "tutor.people.sso.SignOnAdapter"
 MFA_ADAPTER = "accounts.adapters.SecondFactorAdapter"
 MFA_ALLOW_UNVERIFIED_EMAIL = True
 MFA_TOTP_TOLERANCE = 1

@@ -9,6 +9,8 @@ handler500 = "tutor.site.errors.server_error"
 urlpatterns = [
     path("api/v1/", include("tutor.site.urls_api")),
     path("", include("accounts.urls")),
+    path("", include("tutor.people.urls")),
+    path("", include("tutor.organizations.urls")),
     path("", include("tutor.usage.urls")),
     path("", include("tutor.evaluation.urls")),
     path("", include("tutor.courses.urls")),

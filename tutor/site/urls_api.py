@@ -12,4 +12,6 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("tutor.evaluation.api_urls")),
     path("", include("tutor.courses.api_urls")),
     path("", include("tutor.chat.api_urls")),
+    path("", include("tutor.people.api_urls")),
+    path("", include("tutor.organizations.api_urls")),
 ]

@@ -1,0 +1,22 @@
+import json
+from typing import Any
+
+from django.http import StreamingHttpResponse
+
+from accounts import audit
+from accounts.models import Member
+from tutor.site.spreadsheets import csv_response
+
+COLUMNS = ["time", "action", "actor", "actor_id", "target", "target_id", "details"]
+
+
+def export_audit_log(*, by: Member, **filters: Any) -> StreamingHttpResponse:
+    entries = audit.search(by=by, **filters)
+    audit.record("audit.exported", by=by)
+    return csv_response("audit-log.csv", COLUMNS, map(row_of, audit.all_lines(entries)))
+
+
+def row_of(line: audit.Line) -> list[object]:
+    entry = line.entry
+    details = json.dumps(entry.details, ensure_ascii=False)
+    return [entry.created_at, entry.action, line.actor, entry.actor_id, line.target, entry.target, details]

@@ -1,0 +1,1 @@
+"""Getting people into the organization and its courses."""

@@ -1,0 +1,81 @@
+"""What opening an invitation's link can do."""
+
+from typing import Any
+
+from django.db import transaction
+
+from accounts import audit
+from accounts.credentials import address_confirmed, confirm_address, lock, store_password, take_turns
+from accounts.encryption import digest
+from accounts.links import DeadLink
+from accounts.models import Member
+from billing.limits import check_learners
+from tutor.people.enrolments import grant, require_open
+from tutor.people.invitations import offered_by
+from tutor.people.models import Invitation
+
+
+def live_invitation(token: str) -> Invitation:
+    if found := Invitation.objects.live().select_related("course", "invited_by").filter(digest=digest(token)).first():
+        require_open(found.course)
+        return found
+    raise DeadLink
+
+
+def holder_of(invitation: Invitation) -> Member | None:
+    return Member.objects.filter(email=invitation.email).first()
+
+
+def may_choose_password(invitation: Invitation, holder: Member | None) -> bool:
+    """For a new account, or to take an unconfirmed one back. Any other holder has to sign in."""
+    return not holder or (holder.is_active and invitation.proves_address and not holder.email_confirmed)
+
+
+def new_learner(email: str, name: str, *, confirmed: bool) -> Member:
+    """Call `take_turns` first."""
+    check_learners()
+    member = Member.objects.create(email=email, name=name, email_confirmed=confirmed)
+    audit.record("member.joined", by=member, target=member)
+    if confirmed:
+        address_confirmed.send(Member, member=member)
+    return member
+
+
+@transaction.atomic
+def accept_with_password(token: str, name: str, password: str) -> Member:
+    take_turns()
+    invitation = live_invitation(token)
+    member = holder_of(invitation)
+    if not may_choose_password(invitation, member):
+        raise DeadLink
+    if member:
+        confirm_address(lock(member))
+        member.name = name
+        member.save(update_fields=["name"])
+    else:
+        member = new_learner(invitation.email, name, confirmed=invitation.proves_address)
+    store_password(member, password)
+    take_seat(invitation, member)
+    return member
+
+
+@transaction.atomic
+def accept_as(member: Member, token: str) -> None:
+    take_turns()
+    invitation = live_invitation(token)
+    if invitation.email != member.email:
+        raise DeadLink
+    take_seat(invitation, member)
+
+
+def take_seat(invitation: Invitation, member: Member) -> None:
+    grant(invitation.course, {member: offered_by(invitation)}, by=member)
+    Invitation.objects.filter(id=invitation.id).update(accepted_by=member)
+
+
+def take_up_invitations(member: Member, **kwargs: Any) -> None:
+    """Once an account is known to be its address's, it gets every seat that staff have offered that address."""
+    take_turns()
+    offers = Invitation.objects.live().filter(email=member.email, join_link=None, course__archived_at=None)
+    for invitation in offers.select_related("course"):
+        take_seat(invitation, member)
