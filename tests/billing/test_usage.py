@@ -12,6 +12,7 @@ from billing.limits import LimitReached, check_learners, set_by_hand
 from billing.models import Account
 from tenants.context import enter
 from tests.billing.spending import ask, at_once, later, set_account, usage
+from tests.chat.asking import Asker, stock
 from tests.documents import add_document
 from tutor.courses.models import Course
 from tutor.site.charts import HEIGHT, Series, column_chart
@@ -108,3 +109,29 @@ def test_a_chart_stacks_to_scale_and_folds_the_smallest_series():
     assert chart["series"][-1] == Series("Others", [6, 0])
     assert sum(float(block["height"]) for block in chart["blocks"]) == pytest.approx(HEIGHT * 36 / 40)
     assert column_chart("Nothing", [], [])["blocks"] == []
+
+
+def test_every_limit_stops_a_question_before_the_model_is_called(school, anthropic, settings):
+    stock(school)
+    asker, owner = Asker(school), school.api(school.owner)
+    limits = "/api/v1/usage/limits"
+    setters = {
+        "all its questions.": lambda n: set_account(school, monthly_questions=n),
+        "This course": lambda n: owner.put(f"{limits}/courses/{school.course.id}", {"questions": n}),
+        "for today": lambda n: owner.put(f"{limits}/learners", {"questions": n}),
+        "organization has reached its spending": lambda n: set_account(school, monthly_budget=n),
+        "This service": lambda n: setattr(settings, "TUTOR_DAILY_BUDGET", n),
+    }
+
+    for reason, set_limit in setters.items():
+        set_limit(0)
+        refusal = asker.post("When is the final exam?")
+        set_limit(10)
+        assert (refusal.status_code, refusal.json()["code"]) == (429, "quota_exceeded")
+        assert reason in refusal.json()["detail"]
+        assert int(refusal["Retry-After"]) > 0
+
+    assert asker("Who won the 1998 World Cup?")["outcome"] == "refused"
+    assert (anthropic.calls, Decimal(usage(school)["cost"]["used"])) == ([], 0)
+    assert asker("When is the final exam?")["outcome"] == "answered"
+    assert usage(school)["questions"] == {"limit": 10, "used": 1, "reserved": 0}
