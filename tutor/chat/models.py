@@ -76,6 +76,7 @@ class Message(models.Model):
     answer = models.TextField(blank=True)
     notice = models.TextField(blank=True)
     unsupported = models.BooleanField(default=False)
+    hint_step = models.PositiveSmallIntegerField(default=0)  # From 1, when it is a hint for an assignment problem.
     links = ArrayField(models.TextField(), default=list)  # Those of the answer that its passages hold too.
     topics = ArrayField(models.TextField(), default=list)  # Of a refusal: what the course has that is nearest.
 

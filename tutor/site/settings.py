@@ -74,6 +74,8 @@ TENANT_APPS = [
     "tutor.people",
     "tutor.llm",
     "tutor.chat",
+    "tutor.teaching",
+    "tutor.practice",
     "tutor.evaluation",
 ]
 INSTALLED_APPS = list(dict.fromkeys(SHARED_APPS + TENANT_APPS))

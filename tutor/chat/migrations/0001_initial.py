@@ -115,6 +115,7 @@ class Migration(migrations.Migration):
                 ("answer", models.TextField(blank=True)),
                 ("notice", models.TextField(blank=True)),
                 ("unsupported", models.BooleanField(default=False)),
+                ("hint_step", models.PositiveSmallIntegerField(default=0)),
                 (
                     "links",
                     django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), default=list, size=None),
