@@ -43,7 +43,7 @@ def must_use_sso(member: Member) -> bool:
 
 
 def redirect_address() -> str:
-    return address_of("openid_connect_callback", PROVIDER_ID)
+    return address_of("openid_connect_callback")
 
 
 def discovery_address(issuer: str) -> str:

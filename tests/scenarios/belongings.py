@@ -1,11 +1,15 @@
 """A real value for every parameter that a URL pattern can have. A route with a new parameter needs a line here."""
 
+from accounts.keys import create_key
 from accounts.links import sign_in_link
 from tests.documents import add_document
 from tutor.courses.access import instructor_seat_in
 from tutor.courses.documents import write_note
 from tutor.courses.groups import create_group
 from tutor.evaluation.golden import add_golden_question
+from tutor.people.invitations import invite
+from tutor.people.joining import make_join_link
+from tutor.people.rosters import Person
 
 # Every text that belongs to the course holds this word.
 SECRET = "zebra"
@@ -20,7 +24,13 @@ def belongings_of(school):
     seat = instructor_seat_in(school.instructor, school.course.id)
     add_document(school, f"{SECRET}.txt", f"The kiln is called {SECRET}.")
     job = write_note(seat, f"{SECRET} note", f"The kiln {SECRET} is fired on Mondays.", doc_id="note")
+    invite(seat, [Person(f"{SECRET}@north.example")], "learner")
+    make_join_link(seat)
     return {
+        "enrolment_id": school.learner.enrolments.get().id,
+        "invitation_id": school.course.invitations.get().id,
+        "key_id": create_key(school.learner, f"Key {SECRET}")[0].id,
+        "member_id": school.learner.id,
         "course_id": school.course.id,
         "doc_id": "note",
         "document_id": job.version.document_id,

@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from accounts.sso import PROVIDER_ID
 from tutor.people.views import course, entering, members, sso
 
 in_course = [
@@ -24,5 +25,5 @@ urlpatterns = [
     path("invitation/<token>", entering.invitation, name="invitation"),
     path("join/<token>", entering.join, name="join"),
     path("accounts/sso", sso.start, name="sso_start"),
-    path("accounts/<slug:provider_id>/callback", sso.finish, name="openid_connect_callback"),
+    path("accounts/sso/callback", sso.finish, {"provider_id": PROVIDER_ID}, name="openid_connect_callback"),
 ]
