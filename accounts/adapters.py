@@ -4,10 +4,11 @@ from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.mfa.adapter import DefaultMFAAdapter
+from django.db import transaction
 from django.http import HttpRequest
 from django.urls import reverse
 
-from accounts.credentials import store_password
+from accounts.credentials import require_still_signed_in, store_password
 from accounts.encryption import decrypt, encrypt
 from accounts.models import Member
 from accounts.roles import member_of
@@ -26,7 +27,9 @@ class AccountAdapter(DefaultAccountAdapter):
         if template not in UNSAID:
             super().add_message(request, level, template, *args, **kwargs)
 
+    @transaction.atomic
     def set_password(self, user: Member, password: str) -> None:
+        require_still_signed_in(user)
         store_password(user, password)
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from uuid import UUID
@@ -31,10 +32,7 @@ class Line:
     entry: AuditEntry
     actor: str
     target: str
-
-    @property
-    def details(self) -> list[tuple[str, object]]:
-        return list(self.entry.details.items())
+    details: list[tuple[str, str]]
 
 
 def record(action: str, *, by: Member | None, target: Model | None = None, **details: object) -> None:
@@ -79,17 +77,24 @@ def named(entries: Sequence[AuditEntry]) -> list[Line]:
     for found in entries:
         kind, _colon, key = found.target.partition(":")
         wanted[kind].add(key)
+        with suppress(ValueError):
+            wanted["course"].add(str(UUID(str(found.details.get("course")))))
     wanted["member"] |= {str(found.actor_id) for found in entries if found.actor_id}
     names = {
         f"{kind}:{row.pk}": row.full_address if isinstance(row, Member) else str(row)
         for kind, app in NAMED_TARGETS.items()
         for row in apps.get_model(app, kind).objects.filter(pk__in=wanted[kind])
     }
+
+    def in_words(name: str, value: object) -> str:
+        return ", ".join(map(str, value)) if isinstance(value, list) else names.get(f"{name}:{value}", str(value))
+
     return [
         Line(
             found,
-            names.get(f"member:{found.actor_id}", str(found.actor_id or "")),
-            names.get(found.target, found.target),
+            actor=in_words("member", found.actor_id or ""),
+            target=names.get(found.target, found.target),
+            details=[(name, in_words(name, value)) for name, value in found.details.items() if value is not None],
         )
         for found in entries
     ]

@@ -42,6 +42,13 @@ def lock(member: Member) -> Member:
     return member
 
 
+def require_still_signed_in(member: Member) -> None:
+    """Before making a credential: a request in flight while its sender's access ends must not leave them a new one."""
+    take_turns()
+    if not Member.objects.filter(id=member.id, password=member.password).exists():
+        raise PermissionDenied(_("You have been signed out. Sign in again."))
+
+
 def end_access(member: Member) -> None:
     """End every session, key, link and second factor, so that whoever held the account no longer does."""
     # Sessions are tied to the password's hash, and an unusable one is new each time.

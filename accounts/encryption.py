@@ -27,7 +27,7 @@ def decrypt(token: str) -> str:
     return cipher().decrypt(token).decode()
 
 
-class EncryptedTextField(models.TextField[str, str]):
+class EncryptedTextField(models.TextField[Any, Any]):
     """Plain text in Python and ciphertext in the database, so it cannot be searched."""
 
     def get_prep_value(self, value: Any) -> str | None:

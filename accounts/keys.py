@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts import audit
+from accounts.credentials import require_still_signed_in
 from accounts.encryption import digest
 from accounts.models import ApiKey, Member, Scope
 from accounts.roles import require_authority
@@ -46,6 +47,7 @@ def create_key(
     return key, secret
 
 
+@transaction.atomic
 def derive_key(
     parent: ApiKey,
     name: str,
@@ -55,6 +57,7 @@ def derive_key(
     calls_per_minute: int | None = None,
 ) -> tuple[ApiKey, str]:
     """A key made with a key allows no more, and lasts no longer, than that one."""
+    require_still_signed_in(parent.member)
     if not set(scopes or ()) <= set(parent.scopes):
         raise PermissionDenied(_("A key cannot make a key with scopes that it lacks."))
     return create_key(

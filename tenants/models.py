@@ -26,6 +26,9 @@ class Organization(TenantMixin, models.Model):
     name = models.CharField(_("name"), max_length=200)
     accent = models.CharField(_("accent colour"), max_length=10, choices=Accent, default=Accent.INDIGO)
     time_zone = models.CharField(_("time zone"), max_length=64, default="UTC")
+    staff_see_names = models.BooleanField(
+        _("Show learners' names to course staff beside their questions"), default=False
+    )
     terms_url = models.URLField(_("terms of use"), max_length=500, blank=True, default="")
     privacy_url = models.URLField(_("privacy notice"), max_length=500, blank=True, default="")
     created_at = models.DateTimeField(auto_now_add=True)

@@ -44,6 +44,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("time_zone", models.CharField(default="UTC", max_length=64, verbose_name="time zone")),
+                (
+                    "staff_see_names",
+                    models.BooleanField(
+                        default=False, verbose_name="Show learners' names to course staff beside their questions"
+                    ),
+                ),
                 ("terms_url", models.URLField(blank=True, default="", max_length=500, verbose_name="terms of use")),
                 ("privacy_url", models.URLField(blank=True, default="", max_length=500, verbose_name="privacy notice")),
                 ("created_at", models.DateTimeField(auto_now_add=True)),

@@ -2,18 +2,21 @@ import re
 from datetime import timedelta
 from types import SimpleNamespace
 
+import httpx
 import pytest
 import redis
+from django.core.exceptions import PermissionDenied
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from rest_framework.test import APIClient
 
 from accounts import idempotency, rates
-from accounts.keys import create_key
+from accounts.keys import create_key, derive_key, live_key
 from accounts.models import ApiKey, IdempotentCall
 from tenants import chores
 from tests.accounts.steps import at_once
 from tests.cast import ROOT_HOST
+from tests.documents import add_document
 from tests.environment import SCRATCH
 from tutor.courses.models import Course
 
@@ -142,3 +145,23 @@ def test_a_replay_holds_no_secret_and_an_upload_is_matched_by_content(school):
     stored = str(IdempotentCall.objects.values())
     assert made["key"] not in stored
     assert first["link"] not in stored
+
+
+def test_a_call_in_flight_while_access_ends_makes_no_key(school):
+    authenticated = live_key(school.key(school.learner))
+    school.api(school.owner).post(f"/api/v1/members/{school.learner.id}/reset", {"everything": True})
+    with pytest.raises(PermissionDenied):
+        derive_key(authenticated, "survivor")
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_repeated_question_is_answered_once(school, server, stream):
+    add_document(school, "kiln.txt", "The kiln is fired on Mondays.")
+    headers = ONCE | {"authorization": f"Bearer {school.key(school.learner)}"}
+    body = {"course_id": str(school.course.id), "query": "When is the kiln fired?", "stream": stream}
+    first, repeat = (
+        httpx.post(f"{server}/api/v1/query", json=body, headers=headers, trust_env=False, timeout=120) for _ in range(2)
+    )
+    ids = [re.findall(r'"message_id": ?"([^"]+)"', reply.text)[-1] for reply in (first, repeat)]
+    assert (ids[0], repeat.headers["Idempotent-Replayed"]) == (ids[1], "true")
+    assert len(school.api(school.learner).get("/api/v1/conversations").json()["results"]) == 1

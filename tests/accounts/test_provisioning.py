@@ -1,6 +1,5 @@
 import io
 import json
-from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import pytest
@@ -10,6 +9,8 @@ from django.db import connection
 from django.test import Client
 
 from tenants.models import Organization
+from tests.accounts.steps import at_once, follow, signed_in
+from tests.cast import ROOT_HOST
 from tests.database import execute
 from tutor.organizations.provisioning import provision
 
@@ -25,7 +26,7 @@ def schemas():
 
 
 def test_create_org_prints_a_link_that_signs_the_owner_in_once(database):
-    made = create_org("east-high", "--owner", "Head@East.example")
+    made = create_org("east-high", "--owner", "Head@East.example", "--questions", "7", "--stripe-customer", "cus_1")
     link = urlsplit(made["login_url"])
     person, second = (Client(headers={"host": link.netloc}) for _ in range(2))
 
@@ -34,7 +35,18 @@ def test_create_org_prints_a_link_that_signs_the_owner_in_once(database):
     assert person.post(link.path).url == "/"
     assert person.get("/accounts/login/").url == "/"
     assert second.post(link.path).status_code == 410
-    assert "Sign in" in second.get("/accounts/login/").text
+    usage = Client(headers={"host": ROOT_HOST, "authorization": f"Bearer {made['api_key']}"})
+    assert usage.get(f"{urlsplit(made['api_url']).path}/usage").json()["questions"]["limit"] == 7
+
+    with pytest.raises(CommandError, match="cus_1"):
+        create_org("west", "--owner", "head@west.example", "--stripe-customer", "cus_1")
+    assert len(schemas()) == 3
+
+
+def test_the_operator_can_let_a_locked_out_owner_back_in(school):
+    intruder, output = school.client(school.owner), io.StringIO()
+    call_command("sign_in_link", "north", school.owner.email, "--reset", stdout=output)
+    assert (signed_in(intruder), signed_in(follow(school, output.getvalue().strip()))) == (None, school.owner)
 
 
 def test_unsafe_slugs_are_refused_with_their_cause(database):
@@ -69,9 +81,6 @@ def test_of_two_at_once_one_wins(database):
             return provision(slug, "Oak", "head@oak.example").slug[1:]
         except ValidationError as error:
             return error.code
-        finally:
-            connection.close()
 
-    with ThreadPoolExecutor() as pool:
-        assert sorted(pool.map(attempt, ["oak", "0ak"])) == ["ak", "taken"]
+    assert sorted(at_once(lambda: attempt("oak"), lambda: attempt("0ak"))) == ["ak", "taken"]
     assert len(schemas()) == 3

@@ -26,6 +26,9 @@ SAVED = {
     .replace("ZOË O'NEIL", "Zoë O'Neil")
     .replace("LAB", "Lab")
     .encode(),
+    "typed with an input method": CLEAN.replace("learner", "ｌｅａｒｎｅｒ")
+    .replace("z.o'neil@", "ｚ.o’neil＠")
+    .encode(),
     "heading repeated": CLEAN.replace("\nZoë", "\nname,email,role,group\nZoë").encode(),
     "moodle": (
         '"First name",Surname,"ID number","Email address",Role,Groups\n'

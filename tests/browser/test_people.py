@@ -1,4 +1,3 @@
-import pytest
 from playwright.sync_api import expect
 
 from accounts.links import sign_in_link
@@ -42,7 +41,7 @@ def test_an_owner_sets_up_single_sign_on_and_a_learner_uses_it(browse, school, p
         owner.fill(f"#id_{field}", registered[field])
     owner.get_by_label("Allowed email domains").fill("@North.example, staff.north.example")
     owner.get_by_role("button", name="Save").click()
-    expect(owner.get_by_text("Saved.")).to_be_visible()
+    expect(owner.get_by_role("status")).to_contain_text("Saved.")
 
     learner = browse(school)
     # The provider's own page asks for a stylesheet on the internet.
@@ -54,8 +53,7 @@ def test_an_owner_sets_up_single_sign_on_and_a_learner_uses_it(browse, school, p
     expect(learner.get_by_role("heading", name=school.learner.email)).to_be_visible()
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_the_pages_are_accessible(browse, school, scheme):
+def test_the_pages_are_accessible(browse, school):
     invite(school, school.instructor, "ada@north.example")
     people = f"/courses/{school.course.id}/people"
     visits = {
@@ -64,7 +62,9 @@ def test_the_pages_are_accessible(browse, school, scheme):
         hire(school, "alma", "admin"): ["/account", "/account/two-step/on", "/keys", "/settings/sso", "/audit"],
     }
     for member, addresses in visits.items():
-        page = browse(school, member, color_scheme=scheme)
+        page = browse(school, member)
         for address in addresses:
             assert page.goto(address).ok
-            assert accessibility_violations(page) == [], address
+            for scheme in ("light", "dark"):
+                page.emulate_media(color_scheme=scheme)
+                assert accessibility_violations(page) == [], (address, scheme)

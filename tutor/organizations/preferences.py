@@ -14,7 +14,7 @@ from billing.limits import require_active
 from tenants.context import current_organization
 from tenants.models import Organization
 
-FIELDS = ["name", "accent", "time_zone", "terms_url", "privacy_url"]
+FIELDS = ["name", "accent", "time_zone", "terms_url", "privacy_url", "staff_see_names"]
 
 
 @cache
@@ -23,7 +23,7 @@ def time_zones() -> list[str]:
 
 
 @transaction.atomic
-def change_settings(*, by: Member, **values: str) -> Organization:
+def change_settings(*, by: Member, **values: object) -> Organization:
     require_admin(by)
     require_active()
     organization = current_organization()

@@ -116,7 +116,7 @@ def change_enrolment(
     if role != CourseRole.INSTRUCTOR:
         keep_an_instructor(seat, enrolment)
     if group_ids is not None:
-        enrolment.groups.set(groups_of(seat.course, group_ids))
+        enrolment.groups.set(seat.course.groups.filter(id__in=groups_of(seat.course, group_ids)))
     was, enrolment.role = enrolment.role, role
     enrolment.save(update_fields=["role"])
     withdraw_invitations(enrolment)

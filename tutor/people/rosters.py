@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from unicodedata import normalize
 
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
@@ -109,7 +110,7 @@ def too_many() -> UnreadableRoster:
 
 
 def letters(text: str) -> str:
-    return "".join(filter(str.isalpha, text.casefold()))
+    return "".join(filter(str.isalpha, normalize("NFKC", text).casefold()))
 
 
 def columns_in(row: list[str]) -> dict[str, int]:
@@ -194,7 +195,7 @@ def person_from(cells: dict[str, str], roles: Mapping[str, str]) -> Person:
 
 
 def address_from(cell: str) -> str:
-    address = cell.strip("<>'\"()").rstrip(".,;").lower().removeprefix("mailto:")
+    address = normalize("NFKC", cell).replace("’", "'").strip("<>'\"()").rstrip(".,;").lower().removeprefix("mailto:")
     if not address:
         raise ValidationError(_("there is no email address."))
     try:

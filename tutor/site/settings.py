@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from tutor.local import postgres, valkey
 from tutor.local.folders import data_dir, default_url
@@ -213,6 +214,8 @@ OUTBOUND_NETWORKS = [ip_network(network.strip()) for network in env.list("TUTOR_
 
 EMAIL_ENABLED = bool(env.str("EMAIL_URL", default=""))
 vars().update(env.email_url_config(env.str("EMAIL_URL", default="") or "dummymail://"))
+if env.str("EMAIL_URL", default="").startswith("consolemail"):
+    raise ImproperlyConfigured("EMAIL_URL=consolemail would print sign-in links in the log. Use smtp, or unset it.")
 EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = env.str("TUTOR_EMAIL_FROM", default=f"no-reply@{urlsplit(TUTOR_URL).hostname}")
 

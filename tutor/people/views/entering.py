@@ -34,7 +34,7 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
     elif holder and holder == request.user and request.method == "POST":
         accepting.accept_as(holder, token)
         return redirect(page_of(found.course))
-    context = {"invitation": found, "holder": holder, "form": form, "sso": current_sso()}
+    context: dict[str, object] = {"invitation": found, "holder": holder, "form": form, "sso": current_sso()}
     # Single sign-on takes up an invitation from staff by itself, after which this link is spent.
     context["after_sso"] = request.path if found.join_link_id else page_of(found.course)
     return render(request, "people/invitation.html", context)
@@ -44,7 +44,7 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
 @never_cache
 def join(request: HttpRequest, token: str) -> HttpResponse:
     course = joining.live_join_link(token).course
-    context = {"course": course, "sso": current_sso(), "after_sso": request.path}
+    context: dict[str, object] = {"course": course, "sso": current_sso(), "after_sso": request.path}
     if isinstance(request.user, Member):
         if request.method == "POST":
             joining.join_as(request.user, token)
