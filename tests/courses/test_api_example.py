@@ -10,5 +10,5 @@ def test_the_example_in_the_docs_runs(school, server, monkeypatch, capsys):
 
     exec(example, {})
 
-    status, best, *_ = capsys.readouterr().out.splitlines()
-    assert (status, best) == ("ready ", "syllabus.md The final critique is on 12 May in Studio B.")
+    fact = "The final critique is on 12 May in Studio B."
+    assert capsys.readouterr().out.splitlines() == ["ready ", f"syllabus.md {fact}", f"quoted {fact}"]

@@ -86,6 +86,13 @@ def test_an_upload_is_never_served_as_active_content(school, course):
     assert "&lt;script&gt;alert(1)" in page and "<script>alert" not in page and "<b>" not in page
 
 
+def test_formulas_are_typeset_and_prices_are_not(school, course):
+    document = add_document(school, "clay.md", "Clay shrinks by $s^2$. The kit is $15 and the book is $60.")
+    page = school.client(school.learner).get(f"{course}/material/{document.id}").text
+
+    assert page.count("<math") == 1 and "The kit is $15 and the book is $60." in page
+
+
 def test_a_long_document_is_read_in_parts_and_opens_at_a_page(school, course, monkeypatch):
     monkeypatch.setattr(reading, "PART_CHARACTERS", 10)
     document = add_document(school, "book.pdf", make_pdf([KILN, GLAZE, "Raku is fired fast."]))

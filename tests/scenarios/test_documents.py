@@ -292,6 +292,7 @@ def test_what_a_learner_may_not_read_reaches_them_by_no_route(school, api, monke
     for reply in (
         key.post("/api/v1/search", body),
         api.post("/api/v1/search", body),
+        key.post("/api/v1/query", body | {"query": "What does bisque firing reach?"}),
         key.get(f"/api/v1/courses/{course}/documents"),
         page.get(f"/courses/{course}/material"),
     ):

@@ -1,7 +1,9 @@
 import re
 import uuid
 
+from django.conf import settings
 from django.db import models
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Member
@@ -22,7 +24,7 @@ class Course(models.Model):
         return self.title
 
     def get_absolute_url(self) -> str:
-        return f"/courses/{self.id}"
+        return reverse("chat:course", args=[self.id], urlconf=settings.ROOT_URLCONF)
 
 
 class Group(models.Model):
