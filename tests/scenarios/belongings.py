@@ -2,7 +2,8 @@
 
 from accounts.keys import create_key
 from accounts.links import sign_in_link
-from tests.documents import add_document
+from tests.chat.asking import Asker
+from tests.documents import add_document, make_pdf
 from tutor.courses.access import instructor_seat_in
 from tutor.courses.documents import write_note
 from tutor.courses.groups import create_group
@@ -38,4 +39,12 @@ def belongings_of(school):
         "job_id": job.id,
         "group_id": create_group(seat, f"Group {SECRET}").id,
         "token": sign_in_link(school.learner).rpartition("/")[2],
+        **conversation_in(school),
     }
+
+
+def conversation_in(school):
+    """The learner's. It cites a PDF, which has a picture of the page too."""
+    add_document(school, f"{SECRET}.pdf", make_pdf([f"The glaze {SECRET} is mixed from ash and feldspar."]))
+    answer = Asker(school)(f"What is the glaze {SECRET} mixed from?")
+    return {"conversation_id": answer["conversation_id"], "message_id": answer["message_id"], "number": 1}
