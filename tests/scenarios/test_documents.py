@@ -267,10 +267,10 @@ def test_a_replacement_that_opens_a_document_never_opens_the_old_text(school, ap
     worker.drain()
     assert texts(api, school.course, "bisque") == []
 
-    upload(api, school.course, "quiz.txt", "Bisque quiz.", doc_id="quiz", visibility="learners")
+    upload(api, school.course, "quiz.txt", "This is the bisque quiz.", doc_id="quiz", visibility="learners")
     assert texts(api, school.course, "bisque") == []
     worker.drain()
-    assert texts(api, school.course, "bisque") == ["Bisque quiz."]
+    assert texts(api, school.course, "bisque") == ["This is the bisque quiz."]
 
     upload(api, school.course, "quiz.txt", "Bisque quiz, marked.", doc_id="quiz", visibility="staff")
     assert texts(api, school.course, "bisque") == []

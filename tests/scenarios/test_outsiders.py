@@ -64,7 +64,9 @@ def call(client, route, method, values):
     reply = getattr(client, method)(route.path(values), **({} if method == "get" else sent))
     if reply.status_code == 302 and reply.url.startswith(str(settings.LOGIN_URL)):
         return 401, ""
-    return reply.status_code, f"{reply.headers} {reply.getvalue().decode(errors='replace')}".lower()
+    # The real server enters the organization for each chunk of a stream. The test client does not.
+    with enter(getattr(reply.wsgi_request, "organization", None)):
+        return reply.status_code, f"{reply.headers} {reply.getvalue().decode(errors='replace')}".lower()
 
 
 def contents_of(school):
