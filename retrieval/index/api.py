@@ -1,8 +1,9 @@
 """What other apps may use of the index."""
 
 from retrieval.index.course_models import embed, prepare_models, relevance, warm_up
-from retrieval.index.indexing import add_passages, copy_passages, drop_passages, embed_passages, publish
+from retrieval.index.indexing import add_passages, copy_passages, describe, drop_passages, embed_passages, publish
 from retrieval.index.inference.loading import ModelUnavailable
+from retrieval.index.languages import language_of
 from retrieval.index.passages import passages_of
 from retrieval.index.reindexing import CannotReindex, reindex, roll_back
 from retrieval.index.results import Hit, Ranking, SearchFailed
@@ -20,9 +21,11 @@ __all__ = [
     "Stages",
     "add_passages",
     "copy_passages",
+    "describe",
     "drop_passages",
     "embed",
     "embed_passages",
+    "language_of",
     "passages_of",
     "prepare_models",
     "publish",

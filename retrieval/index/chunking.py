@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import IntEnum
 
 import regex
 
@@ -19,14 +18,6 @@ WIDE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
 LINE = regex.compile(r"[^\n]+")
 
 
-class Opens(IntEnum):
-    """What begins where a passage begins, which tells how closely it follows the one before."""
-
-    SENTENCE = 0
-    PARAGRAPH = 1
-    SECTION = 2
-
-
 @dataclass(frozen=True, slots=True)
 class Chunk:
     start: int
@@ -34,7 +25,6 @@ class Chunk:
     page: int | None
     headings: tuple[str, ...]
     table_header: str  # Of a table that began in an earlier passage.
-    opens: Opens
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,13 +37,12 @@ class Piece:
     block: Block
     headings: tuple[str, ...]
     table_header: str
-    opens: Opens
 
 
 def chunk(extraction: Extraction) -> list[Chunk]:
     """Passages are in order, do not overlap, lie on one page each, and together hold all the text."""
     return [
-        Chunk(first.start, last.end, first.block.page, last.headings, first.table_header, first.opens)
+        Chunk(first.start, last.end, first.block.page, last.headings, first.table_header)
         for run in runs(pieces(extraction))
         for first, last in pack(run)
     ]
@@ -75,12 +64,8 @@ def pieces(extraction: Extraction) -> Iterator[Piece]:
         if block.kind != "table_row":
             header = ""
         headings = tuple(heading for _, heading in path)
-        opens = Opens.SECTION if block.kind == "heading" else Opens.PARAGRAPH
         for start, end in spans(words, block):
-            yield Piece(
-                block.start + start, block.start + end, size_of(words[start:end]), block, headings, header, opens
-            )
-            opens = Opens.SENTENCE
+            yield Piece(block.start + start, block.start + end, size_of(words[start:end]), block, headings, header)
         if block.kind == "table_header":
             header = words[:LONGEST_TABLE_HEADER]
 
@@ -142,11 +127,11 @@ def pack(run: list[Piece]) -> list[tuple[Piece, Piece]]:
 def cost_of_cut(run: list[Piece], before: int) -> float:
     if before and run[before - 1].block.kind in ("heading", "table_header"):
         return 3.0
-    return 0.4 if run[before].opens == Opens.SENTENCE else 0.0
+    return 0.4 if before and run[before].block is run[before - 1].block else 0.0
 
 
-def context_of(title: str, passage: Chunk, text: str) -> str:
+def context_of(title: str, passage: Chunk, text: str, description: str) -> str:
     """Where a passage stands, for the models and the keyword index to read before its text."""
     parts = (title[:LONGEST_LABEL], *passage.headings[-2:])
     path = " > ".join(dict.fromkeys(part for part in parts if part not in text[: 2 * LONGEST_LABEL]))
-    return "".join(f"{line}\n" for line in (path, passage.table_header) if line)
+    return "".join(f"{line}\n" for line in (path, description, passage.table_header) if line)

@@ -1,7 +1,7 @@
 """A document's way into the index and out of it."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from django.db import transaction
 
@@ -10,11 +10,13 @@ from retrieval.index import segments
 from retrieval.index.generations import hold_roles, recipe
 from retrieval.index.languages import language_of
 from retrieval.index.maintenance import maintain_soon
-from retrieval.index.models import Generation, Segment
+from retrieval.index.models import Description, Generation, Passage, Segment
+from retrieval.index.questions import clean
 from retrieval.index.reindexing import follow_language
 from retrieval.models import Document, DocumentVersion
 
 ALMOST_DONE = 0.99
+LONGEST_DESCRIPTION = 300
 
 
 @transaction.atomic
@@ -51,6 +53,22 @@ def steps(version: DocumentVersion) -> Iterator[float]:
         yield from (ALMOST_DONE for _ in follow_language(segment.generation))
 
 
+@transaction.atomic
+def describe(version: DocumentVersion, lines: Mapping[int, str]) -> None:
+    """Index passages, by id, with a line of context each. Texts and spans stay; ids change. Embed them afterwards."""
+    DocumentVersion.objects.select_for_update(no_key=True).filter(id=version.id).exists()
+    starts = dict(Passage.objects.filter(segment__version=version, id__in=lines).values_list("id", "start"))
+    if not starts:
+        return
+    version.descriptions.filter(start__in=starts.values()).delete()
+    Description.objects.bulk_create(
+        Description(version=version, start=start, line=clean(lines[id_])[:LONGEST_DESCRIPTION])
+        for id_, start in starts.items()
+    )
+    Segment.objects.filter(version=version).delete()
+    add_passages(version)
+
+
 def publish(version: DocumentVersion) -> None:
     """Make this the version that search sees."""
     Document.objects.filter(id=version.document_id).update(version=version)
@@ -61,6 +79,7 @@ def drop_passages(version: DocumentVersion) -> None:
     # A generation that is catching up holds this lock while it adds the version, so none can be left with it.
     DocumentVersion.objects.select_for_update(no_key=True).filter(id=version.id).exists()
     Segment.objects.filter(version_id=version.id).delete()
+    Description.objects.filter(version_id=version.id).delete()
     maintain_soon()
 
 

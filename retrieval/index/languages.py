@@ -1,24 +1,30 @@
 """Which language a text is in."""
 
+from collections import Counter
 from functools import cache
 from typing import Any
 
-SAMPLES, SAMPLE_LENGTH = 8, 500
-# How much likelier than English, as a logarithm, another language must be. Code, tables and short texts stay below it.
-CLEAR_MARGIN = 12.0
+SAMPLES, SAMPLE_LENGTH = 9, 400
+# How much likelier than English, as a logarithm, another language must be. Names, codes and formulas stay below it.
+CLEAR_MARGIN = 10.0
 
 
 @cache
 def identifier() -> Any:
     from py3langid import langid
 
-    return langid.LanguageIdentifier.from_model_file(langid.MODEL_FILE)
+    model = langid.LanguageIdentifier.from_model_file(langid.MODEL_FILE)
+    model.set_languages([code for code in model.labels if len(code) == 2])  # The rest are mostly dialects of these.
+    return model
 
 
 def language_of(text: str) -> str:
-    """An ISO 639 code. English, unless the text is clearly in another language."""
+    """An ISO 639-1 code. English, unless most of the text is clearly in another language."""
     step = max(len(text) // SAMPLES, SAMPLE_LENGTH)
-    sample = " ".join(text[start : start + SAMPLE_LENGTH] for start in range(0, len(text), step))
-    ranked = identifier().rank(sample)
-    language, likelihood = ranked[0]
-    return language if likelihood - dict(ranked)["en"] > CLEAR_MARGIN else "en"
+    votes: Counter[str] = Counter(en=0)
+    for start in range(0, len(text), step):
+        sample = text[start : start + SAMPLE_LENGTH]
+        ranked = identifier().rank(sample)
+        language, likelihood = ranked[0]
+        votes[language if likelihood - dict(ranked)["en"] > CLEAR_MARGIN else "en"] += len(sample)
+    return votes.most_common(1)[0][0]

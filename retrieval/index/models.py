@@ -68,11 +68,19 @@ class Passage(models.Model):
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
     page = models.PositiveIntegerField(null=True)
-    opens = models.PositiveSmallIntegerField()
     headings = ArrayField(models.TextField())
     table_header = models.TextField()
     context = models.TextField()  # What the models read before the text.
     text = models.TextField()
+    wording = models.BinaryField()  # Its terms in order, as terms.wording packs them.
+
+
+class Description(models.Model):
+    """A line that someone wrote to place the passage at `start`. It outlives generations."""
+
+    version = models.ForeignKey(DocumentVersion, models.CASCADE, related_name="descriptions")
+    start = models.PositiveIntegerField()
+    line = models.TextField()
 
 
 class Embedding(models.Model):

@@ -8,16 +8,15 @@ import numpy as np
 from retrieval.audience import Audience
 from retrieval.index import sql
 from retrieval.index.models import POSITION_BITS
-from retrieval.index.results import Hit
+from retrieval.index.results import Hit, SearchFailed
 from retrieval.index.scope import Filters, Scope, scope_of
 
 
-def read(scope: Scope, ids: Sequence[int] | np.ndarray) -> dict[int, tuple[Hit, str]]:
-    """Each passage, and its text as the models read it."""
+def read(scope: Scope, ids: Sequence[int] | np.ndarray) -> dict[int, Hit]:
     rows = sql.run(
         f"""
         SELECT passage.id, document.id, segment.version_id, doc_id, source, title, headings, page, start, "end", text,
-            table_header, context
+            table_header
         FROM index_passage passage
         JOIN index_segment segment ON segment.id = passage.segment_id
         JOIN retrieval_document document ON document.version_id = segment.version_id
@@ -25,7 +24,16 @@ def read(scope: Scope, ids: Sequence[int] | np.ndarray) -> dict[int, tuple[Hit, 
         """,
         [sql.array_literal(np.asarray(ids))],
     )
-    return {row[0]: (Hit(*row[:6], tuple(row[6]), *row[7:12]), row[12] + row[10]) for row in rows}  # type: ignore[call-arg]
+    return {row[0]: Hit(*row[:6], tuple(row[6]), *row[7:]) for row in rows}  # type: ignore[call-arg]
+
+
+def model_texts(scope: Scope, ids: list[int]) -> list[str]:
+    """As the reranker reads them."""
+    if not scope.place(np.array(ids))[1].all():
+        raise SearchFailed("A passage outside the audience's reach was about to be read.")
+    statement = "SELECT id, context || text FROM index_passage WHERE id = ANY(%s::bigint[])"
+    texts = dict(sql.run(statement, [sql.array_literal(np.array(ids))]))
+    return [texts[passage] for passage in ids]
 
 
 def passages_of(audience: Audience, document_id: UUID) -> list[Hit]:
@@ -35,4 +43,4 @@ def passages_of(audience: Audience, document_id: UUID) -> list[Hit]:
         if not scope:
             return []
         ids = (scope.ids[0] << POSITION_BITS) + np.arange(scope.passage_count)
-        return [hit for hit, _ in read(scope, ids).values()]
+        return [*read(scope, ids).values()]

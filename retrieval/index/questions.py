@@ -1,36 +1,52 @@
-"""A question, and how much it leans on the one before."""
+"""A question, and whether it leans on the one before."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import Literal
 
 import regex
 
-from retrieval.index.terms import terms, without_english_stop_words
+from retrieval.index.terms import stop_words, terms, without_english_stop_words
 
 LONGEST = 2000
 LONGEST_EARLIER = 300
 MOST_TERMS = 96
-SHORT_FOLLOW_UP = 5
 
-# Words that continue the conversation, or stand for something in it.
-POINTS_BACK = regex.compile(
+# "refers": it stands for something said before, as in "How hot is that?".
+# "varies": it asks the same about something new, as in "And porcelain?".
+Lean = Literal["", "refers", "varies"]
+
+REFERS = regex.compile(
     r"""(?ix)
-      ^\W* (?: and|but|so|also|then|ok(?:ay)?|what\ about|how\ about|what\ if|i\ meant?
-             | und|aber|y|pero|et|mais|e|mas|ma|en|а|и|но ) \b
-    | \b (?: its?|that|this|these|those|they|them|their|he|she|him|his|her|ones?|else|more|another|again|same
-           | dies\w*|da(?:von|mit|für|bei|zu|rüber|nach)|eso|esto|ello|cela|ça|celui|celle|isso|isto|ciò|questo
-           | это\w*|он[аио]?|его|её|их ) \b
-    | \b (?:ist|war) \ das \W*$
-    | [它他她那这呢] | それ|その|これ|この | 그것|그건
+      \b (?: its?|they|them|their|he|she|him|his|her|else|again|another|the\ same|(?:which|the\ \w+)\ ones?
+           | (?:this|that|these|those) (?!\ (?:course|class|module|semester|term|week|year)\b)
+           | dies\w*|da(?:von|mit|für|bei|zu|rüber|nach|uert\ das)|eso|esto|ello|cela|ça|celui|celle|isso|isto|ciò
+           | questo|dat|это\w*|он[аио]?|его|её|их ) \b
+    | \b (?:das|es) (?:\ \p{Ll}+)? \W*$
+    | [它他她那这] | それ|その|これ|この | 그것|그건
     """
 )
+VARIES = regex.compile(
+    r"(?i)^\W*(?:and|but|or|(?:what|how) about|what if|i meant?|und|aber|y|pero|et|mais|e|mas|ma|en|а|и|но)\b|呢\W*$"
+)
+# They ask for more of the same, and name no subject.
+REQUESTS = frozenset(
+    regex.split(
+        " ",
+        "also another answer clarify continue could detail details elaborate example examples explain give go know "
+        "like mean means meant ok okay please rephrase say shorter show simpler simply step summarise summarize tell "
+        "thank thanks understand would",
+    )
+)
+MOST_WORDS = {"refers": 4, "varies": 2}
 
 
 @dataclass(frozen=True)
 class Question:
     text: str
-    earlier: str  # What the learner asked before, back to the last question that stood alone.
-    leans: bool  # Whether its wording needs the earlier question.
+    earlier: str  # The question before, after the last one that stood alone.
+    lean: Lean
 
     @property
     def in_context(self) -> str:
@@ -38,27 +54,36 @@ class Question:
 
     @property
     def searched(self) -> str:
-        return self.in_context if self.leans else self.text
+        return self.in_context if self.lean else self.text
 
 
 def read_question(text: str, history: Sequence[Mapping[str, str]]) -> Question:
-    asked = [clean(turn["content"])[:LONGEST_EARLIER] for turn in history if turn["role"] == "user"]
-    subject = next((turn for turn in reversed(asked) if not leans(turn)), "")
+    asked = [clean(turn["content"][:LONGEST_EARLIER]) for turn in history if turn["role"] == "user"]
+    subject = next((turn for turn in reversed(asked) if not lean_of(turn)), "")
     earlier = " ".join(dict.fromkeys(filter(None, [subject, *asked[-1:]])))
-    text = clean(text)[:LONGEST]
-    return Question(text, earlier, bool(earlier) and leans(text))
+    text = clean(text[:LONGEST])
+    return Question(text, earlier, lean_of(text) if earlier else "")
 
 
 def clean(text: str) -> str:
     return " ".join(regex.sub(r"[\p{Cc}\p{Cs}]", " ", text).split())
 
 
-def leans(text: str) -> bool:
-    content = [word for word in regex.findall(r"\p{Han}{1,2}|\w+", text) if terms(word, "en")]
-    return not content or (len(content) <= SHORT_FOLLOW_UP and bool(POINTS_BACK.search(text)))
+def lean_of(text: str) -> Lean:
+    words = regex.findall(r"[\p{Han}\p{Hiragana}\p{Katakana}]{1,3}|\w+", text.casefold())
+    count = sum(word not in REQUESTS and word not in function_words() for word in words)
+    if not count or (count <= MOST_WORDS["refers"] and REFERS.search(text)):
+        return "refers"
+    return "varies" if count <= MOST_WORDS["varies"] and VARIES.search(text) else ""
+
+
+@cache
+def function_words() -> frozenset[str]:
+    return frozenset().union(*map(stop_words, ("en", "de", "es", "fr", "it", "nl", "pt", "ru")))
 
 
 def question_terms(text: str, languages: Sequence[str]) -> list[int]:
-    """As each language of the material would spell them."""
+    """In order, as each language of the material would spell them."""
     text = without_english_stop_words(text) if list(languages) != ["en"] else text
-    return list(dict.fromkeys(term for language in languages for term in terms(text, language)))[:MOST_TERMS]
+    spellings = [terms(text, language)[:MOST_TERMS] for language in languages]
+    return [term for spelling in spellings for term in spelling]

@@ -1,27 +1,63 @@
-"""From candidates to an order: evidence at the scales of passage, neighbourhood and document, then the reranker."""
+"""From evidence to an order. benchmarks/fit_weights.py makes the weights, and docs/search.md explains the steps."""
+
+import json
+from functools import cache
+from pathlib import Path
 
 import numpy as np
+from scipy.special import softmax
 
-from retrieval.index.candidates import Candidates
+from retrieval.index.evidence import Evidence
 from retrieval.index.models import POSITION_BITS
-from retrieval.index.postings import saturated
 
-RERANKED = 4
-
-
-def first_scores(found: Candidates) -> np.ndarray:
-    def beside(values: np.ndarray, step: int) -> np.ndarray:
-        places = np.searchsorted(found.ids, found.ids + step).clip(max=len(found.ids) - 1)
-        return np.where(found.ids[places] == found.ids + step, values[..., places], 0)
-
-    idf = found.idf * found.term_weights
-    meaning = np.nan_to_num((found.cosines + found.cosines_in_context) / 2, nan=0.3)
-    words = relative(found.term_weights @ found.bm25_parts)
-    window = relative(idf @ saturated(found.counts + beside(found.counts, -1) + beside(found.counts, 1)))
-    documents = found.ids >> POSITION_BITS
-    best_of_document = np.where(documents[:, None] == documents, meaning, -1).max(axis=1)
-    return 6 * meaning + 1.8 * words + 2 * window + 7 * best_of_document + 0.5 * relative(found.document_bm25)
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+# The reranker takes most of a search's time, so it reads only passages that have a fair chance, up to a budget.
+LEAST_CHANCE = 0.015
+RERANKED_SIZE = 3200
+MOST_RERANKED = 10
+# Labelled questions seldom name an identifier, so this weight is set and not fitted.
+IDENTIFIER_WEIGHT = 2.0
 
 
-def relative(scores: np.ndarray) -> np.ndarray:
-    return scores / max(scores.max(), 1e-9)
+@cache
+def weights() -> dict[str, dict[str, float]]:
+    return json.loads(WEIGHTS_FILE.read_text())
+
+
+def weighed(evidence: Evidence, step: str) -> np.ndarray:
+    return np.sum([weight * evidence[name] for name, weight in weights()[step].items()], axis=0)
+
+
+def chances(evidence: Evidence, step: str) -> np.ndarray:
+    """For each candidate, the chance that it is the one that answers."""
+    return softmax(weighed(evidence, step) + IDENTIFIER_WEIGHT * evidence["identifiers"])
+
+
+def worth_reranking(ordered_chances: np.ndarray, pair_sizes: list[int]) -> int:
+    """How many of the best candidates."""
+    worth = (ordered_chances[: len(pair_sizes)] >= LEAST_CHANCE) & (np.cumsum(pair_sizes) <= RERANKED_SIZE)
+    return max(int(worth.sum()), 1)
+
+
+def second_evidence(ids: np.ndarray, first: np.ndarray, reranked: np.ndarray, logits: np.ndarray) -> Evidence:
+    """`reranked` holds the places of the candidates that have `logits`."""
+    added = {name: np.zeros(len(ids)) for name in ("reranked", "logit_above_mean", "positive_logit")}
+    added["reranked"][reranked] = 1
+    added["logit_above_mean"][reranked] = (logits - logits.mean()) / 3
+    added["positive_logit"][reranked] = logits.clip(min=0) / 3
+    documents = np.unique(ids >> POSITION_BITS, return_inverse=True)[1]
+    return added | {"document_chance": np.log(np.bincount(documents, first) + 0.01)[documents]}
+
+
+def closeness(ids: np.ndarray) -> tuple[Evidence, np.ndarray]:
+    """From each candidate, as a row, to each other one; and which pairs are two passages of one document."""
+    steps = ids - ids[:, None]
+    documents = ids >> POSITION_BITS
+    related = (documents == documents[:, None]) & (steps != 0)
+    return {"base": related * 1.0, "distance": np.log(np.abs(steps).clip(min=1)), "follows": steps > 0}, related
+
+
+def with_context(ids: np.ndarray, chance: np.ndarray) -> np.ndarray:
+    """An answer often runs on over several passages, so each lends some of its chance to those around it."""
+    evidence, related = closeness(ids)
+    return chance + chance @ (np.exp(weighed(evidence, "context")) * related)

@@ -13,7 +13,7 @@ from retrieval.audience import Audience, readable_documents
 from retrieval.index import sql
 from retrieval.index.models import POSITION_BITS, Generation
 
-SEGMENT = np.dtype([("id", ">i8"), ("passages", ">i4"), ("terms", ">i4")])
+SEGMENT = np.dtype([("id", ">i8"), ("part", ">i8"), ("passages", ">i4"), ("terms", ">i4")])
 FIELDS = ("id", "role", "embedder", "chunker", "multilingual", "graph_dimensions")
 
 
@@ -77,8 +77,9 @@ def scope_of(audience: Audience, filters: Filters | None, role: str = Generation
     rows = sql.run(
         f"""
         SELECT {", ".join(FIELDS)}, packed, languages FROM index_generation generation, LATERAL (
-            SELECT string_agg(int8send(id) || int4send(passage_count) || int4send(term_count), '') AS packed,
-                array_agg(DISTINCT language) AS languages
+            SELECT string_agg(
+                int8send(id) || int8send(coalesce(-bundle_id, id)) || int4send(passage_count) || int4send(term_count), ''
+            ) AS packed, array_agg(DISTINCT language) AS languages
             FROM index_segment WHERE generation_id = generation.id AND passage_count > 0 AND version_id IN ({readable})
         ) segments WHERE collection_id = %s AND role = %s AND packed IS NOT NULL
         """,

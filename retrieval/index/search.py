@@ -1,25 +1,33 @@
 """Search: words and meaning, fused, reranked, and held against the relevance floor."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 from django.db import DatabaseError
 
 from retrieval.audience import Audience
-from retrieval.index import passages, sql
+from retrieval.index import passages, ranking, sql
+from retrieval.index.bridging import open_bridge
 from retrieval.index.candidates import Candidates, gather
+from retrieval.index.chunking import size_of
+from retrieval.index.evidence import Evidence, evidence_for
+from retrieval.index.floor import floor_evidence, margin_of
 from retrieval.index.generations import reranker_name
 from retrieval.index.inference.loading import ModelUnavailable, reranker
+from retrieval.index.languages import language_of
 from retrieval.index.models import Generation
-from retrieval.index.questions import read_question
-from retrieval.index.ranking import RERANKED, first_scores
+from retrieval.index.questions import Question, read_question
 from retrieval.index.results import FoundBy, Ranking, SearchFailed
-from retrieval.index.scope import Filters, scope_of
+from retrieval.index.scales import scale_of
+from retrieval.index.scope import Filters, Scope, scope_of
+from tenants.metrics import STAGE_SECONDS
 
 Stages = Literal["bm25", "dense", "rrf", "full"]
 RRF_CONSTANT = 60
+# A question this far above the floor was understood, whatever its language.
+UNDERSTOOD = 4.0
 
 
 def search(
@@ -33,41 +41,81 @@ def search(
     stages: Stages = "full",
     role: str = Generation.Role.SERVING,
 ) -> Ranking:
-    """The best `top_k` passages that the audience may read, whether or not they are above the floor."""
+    """The best `top_k` passages that the audience may read, whether or not they are above the floor.
+
+    Without `rerank` the cross-encoder reads the best passage alone, for the floor.
+    """
     question = read_question(query, history)
-    try:
+    most_reranked = ranking.MOST_RERANKED if rerank and stages == "full" else 1
+
+    def search_in(role: str) -> tuple[Ranking, bool]:
         with sql.snapshot():
-            scope = scope_of(audience, filters, role)
-            found = gather(scope, question, top_k) if scope and question.text else None
+            with STAGE_SECONDS.time("retrieve"):
+                scope = scope_of(audience, filters, role)
+                found = gather(scope, question, top_k) if scope and question.text else None
             if not scope or not found:
-                return Ranking([], False, question.searched, scope.generation.name if scope else "")
-            scores = first_scores(found) if stages == "full" else baseline(found, stages)
-            order = np.argsort(-scores, kind="stable")[: max(top_k, RERANKED)]
-            order = order[np.isfinite(scores[order])]
-            stored = passages.read(scope, found.ids[order])
-        margin = 20 * float(np.nan_to_num(found.cosines_in_context if question.leans else found.cosines).max()) - 4
-        if rerank and stages == "full":
-            texts = [stored[passage][1] for passage in found.ids[order[:RERANKED]]]
-            logits = reranker(reranker_name(scope.generation.multilingual)).score(question.searched, texts)
-            scores[order[:RERANKED]] += 0.3 * (logits - logits.min())
-            margin += float(logits.max()) + 7
+                return Ranking([], False, question.searched, scope.generation.name if scope else ""), False
+            return rank(scope, found, top_k, most_reranked, stages), not scope.generation.multilingual
+
+    try:
+        result, english_only = search_in(role)
+        if english_only and result.margin < UNDERSTOOD and role == Generation.Role.SERVING and is_foreign(question):
+            open_bridge(audience.collection_id)
+            result, _ = search_in(Generation.Role.BRIDGE)
     except (DatabaseError, ModelUnavailable) as error:
         raise SearchFailed("The search could not be run. Try again in a moment.") from error
-    ranked = sorted(zip(found.ids[order].tolist(), scores[order].tolist(), strict=True), key=lambda pair: -pair[1])
-    hits = [replace(stored[id_][0], score=score, found_by=found_by(found, id_)) for id_, score in ranked[:top_k]]
-    return Ranking(hits, margin > 0, question.searched, scope.generation.name, margin)
+    return result
 
 
-def baseline(found: Candidates, stages: Stages) -> np.ndarray:
-    """One retriever alone, or the two joined by reciprocal rank."""
-    if stages == "rrf":
-        scores: dict[int, float] = {}
-        for seeds in (found.by_words, found.by_meaning):
-            for rank, passage in enumerate(seeds, 1):
-                scores[passage] = scores.get(passage, 0) + 1 / (RRF_CONSTANT + rank)
+def is_foreign(question: Question) -> bool:
+    return language_of(question.searched) != "en"
+
+
+@dataclass(frozen=True)
+class Assessment:
+    evidence: Evidence
+    floor: Evidence
+
+
+def assess(scope: Scope, found: Candidates, most_reranked: int) -> Assessment:
+    """All that speaks for each candidate, once the reranker has read the likely ones."""
+    multilingual = scope.generation.multilingual
+    evidence = evidence_for(found, scale_of("embedder", scope.generation.embedder, multilingual=multilingual))
+    first = ranking.chances(evidence, "first")
+    order = np.argsort(-first, kind="stable")[:most_reranked]
+    texts, query = passages.model_texts(scope, found.ids[order].tolist()), found.question.searched
+    count = ranking.worth_reranking(first[order], [size_of(query + text) for text in texts])
+    name = reranker_name(multilingual)
+    factor, offset = scale_of("reranker", name, multilingual=multilingual)
+    with STAGE_SECONDS.time("rerank"):
+        logits = factor * reranker(name).score(query, texts[:count]) + offset
+    evidence |= ranking.second_evidence(found.ids, first, order[:count], logits)
+    return Assessment(evidence, floor_evidence(found, evidence, logits))
+
+
+def rank(scope: Scope, found: Candidates, top_k: int, most_reranked: int, stages: Stages) -> Ranking:
+    assessment = assess(scope, found, most_reranked)
+    if stages == "full":
+        chances = ranking.with_context(found.ids, ranking.chances(assessment.evidence, "second"))
+        scores = dict(zip(found.ids.tolist(), (chances / chances.sum()).tolist(), strict=True))
     else:
-        scores = found.by_words if stages == "bm25" else found.by_meaning
-    return np.array([scores.get(passage, -np.inf) for passage in found.ids.tolist()])
+        scores = baseline(found, stages)
+    best = sorted(scores, key=lambda passage: -scores[passage])[:top_k]
+    stored = passages.read(scope, best)
+    hits = [replace(stored[id_], score=scores[id_], found_by=found_by(found, id_)) for id_ in best if id_ in stored]
+    margin = margin_of(assessment.floor, multilingual=scope.generation.multilingual)
+    return Ranking(hits, bool(hits) and margin > 0, found.question.searched, scope.generation.name, margin)
+
+
+def baseline(found: Candidates, stages: Stages) -> dict[int, float]:
+    """One retriever alone, or the two joined by reciprocal rank."""
+    if stages != "rrf":
+        return found.by_words if stages == "bm25" else found.by_meaning
+    scores: dict[int, float] = {}
+    for seeds in (found.by_words, found.by_meaning):
+        for place, passage in enumerate(seeds, 1):
+            scores[passage] = scores.get(passage, 0) + 1 / (RRF_CONSTANT + place)
+    return scores
 
 
 def found_by(found: Candidates, passage: int) -> FoundBy:

@@ -1,44 +1,47 @@
 """Building one segment: passages and postings at once, vectors batch by batch."""
 
 from collections.abc import Iterator
+from itertools import chain
 from uuid import UUID
 
+import numpy as np
 from django.db import transaction
 
 from retrieval.extraction import Extraction, UnreadableDocument
 from retrieval.index import postings, sql
 from retrieval.index.chunking import chunk, context_of
 from retrieval.index.inference.loading import embedder
-from retrieval.index.models import POSITION_BITS, Generation, Segment
-from retrieval.index.terms import terms
+from retrieval.index.models import POSITION_BITS, Description, Generation, Segment
+from retrieval.index.sentences import sentences
+from retrieval.index.terms import terms, wording
 
 BATCH = 64
 PASSAGE_COLUMNS = {
-    "id": "int8", "segment_id": "int8", "start": "int4", "end": "int4", "page": "int4", "opens": "int2",
-    "headings": "text[]", "table_header": "text", "context": "text", "text": "text",
+    "id": "int8", "segment_id": "int8", "start": "int4", "end": "int4", "page": "int4", "headings": "text[]",
+    "table_header": "text", "context": "text", "text": "text", "wording": "bytea",
 }  # fmt: skip
 
 
 @transaction.atomic
 def create(generation: Generation, version_id: UUID, extraction: Extraction, language: str) -> Segment:
+    """Returns the segment as it is if the generation already has one of this version."""
     chunks = chunk(extraction)
-    texts = [extraction.text[each.start : each.end] for each in chunks]
-    contexts = [context_of(extraction.title, each, text) for each, text in zip(chunks, texts, strict=True)]
-    passage_terms = [terms(context + text, language) for context, text in zip(contexts, texts, strict=True)]
     if len(chunks) >= 1 << POSITION_BITS:
         raise UnreadableDocument("This document has over a million passages. Split it into several files.")
-    counts = {"passage_count": len(chunks), "term_count": sum(map(len, passage_terms))}
-    segment, created = generation.segments.get_or_create(
-        version_id=version_id, defaults={"language": language, **counts}
-    )
-    if created:
-        first = segment.id << POSITION_BITS
-        rows = (
-            (first + position, segment.id, each.start, each.end, each.page, int(each.opens), list(each.headings),
-             each.table_header, contexts[position], texts[position])
-            for position, each in enumerate(chunks)
-        )  # fmt: skip
-        sql.copy("index_passage", PASSAGE_COLUMNS, rows)
+    descriptions = dict(Description.objects.filter(version_id=version_id).values_list("start", "line"))
+    rows, passage_terms = [], []
+    for each in chunks:
+        text = extraction.text[each.start : each.end]
+        context = context_of(extraction.title, each, text, descriptions.get(each.start, ""))
+        parts = [terms(part, language) for part in (context, *(text[start:end] for start, end in sentences(text)))]
+        passage_terms.append(np.fromiter(chain.from_iterable(parts), np.int64))
+        place = (each.start, each.end, each.page, list(each.headings))
+        rows.append((*place, each.table_header, context, text, wording(parts)))
+    fields = {"language": language, "passage_count": len(chunks), "term_count": sum(map(len, passage_terms))}
+    segment, created = generation.segments.get_or_create(version_id=version_id, defaults=fields)
+    if created and chunks:
+        numbered = enumerate(rows, segment.id << POSITION_BITS)
+        sql.copy("index_passage", PASSAGE_COLUMNS, ((id_, segment.id, *row) for id_, row in numbered))
         postings.write(segment, passage_terms)
     return segment
 

@@ -1,10 +1,11 @@
 """Text to the terms that the keyword index holds."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from hashlib import blake2b
 
+import numpy as np
 import regex
 import Stemmer
 
@@ -23,6 +24,7 @@ LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
 TOKEN = regex.compile(
     rf"(?V1)(?P<unspaced>[{UNSPACED}]+)|(?P<word>{LETTER}+)(?P<sign>\+\+|#(?!\w))?|(?P<number>\d+(?:[.:]\d+)*)"
 )
+BEGINNING = 4
 JOINERS = {"", " ", "-", "‐", "–", "_"}
 ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])\p{Mn}+")
 
@@ -69,7 +71,20 @@ def stem(word: str, language: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def term_id(word: str) -> int:
-    return int.from_bytes(blake2b(word.encode(), digest_size=8).digest(), signed=True)
+    """64 bits, of which the first 16 stand for how the word begins, so that related forms can be told by their ids."""
+    beginning = word[:BEGINNING] if word.isalpha() else word
+    digest = blake2b(beginning.encode(), digest_size=2).digest() + blake2b(word.encode(), digest_size=6).digest()
+    return int.from_bytes(digest, signed=True)
+
+
+def shortened(ids: Sequence[int] | np.ndarray) -> np.ndarray:
+    """The first 32 bits, which are enough to tell the terms of a few passages apart."""
+    return (np.asarray(ids, np.int64) >> 32).astype("<i4")
+
+
+def wording(sentences: list[list[int]]) -> bytes:
+    """The shortened terms of each sentence, each sentence closed by 0."""
+    return shortened([term for sentence in sentences for term in (*sentence, 0)]).tobytes()
 
 
 @cache

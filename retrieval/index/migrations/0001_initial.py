@@ -13,6 +13,22 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Description",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("start", models.PositiveIntegerField()),
+                ("line", models.TextField()),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="descriptions",
+                        to="retrieval.documentversion",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Generation",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -141,11 +157,11 @@ class Migration(migrations.Migration):
                 ("start", models.PositiveIntegerField()),
                 ("end", models.PositiveIntegerField()),
                 ("page", models.PositiveIntegerField(null=True)),
-                ("opens", models.PositiveSmallIntegerField()),
                 ("headings", django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), size=None)),
                 ("table_header", models.TextField()),
                 ("context", models.TextField()),
                 ("text", models.TextField()),
+                ("wording", models.BinaryField()),
                 (
                     "segment",
                     models.ForeignKey(

@@ -1,0 +1,42 @@
+"""Put any model's scores on the scale of the default model, for which the weights and the floor were made.
+
+Models differ widely: one gives unrelated texts a cosine of 0.0, another 0.7. So a model is measured on a few
+questions, against their own answers and against those of the others.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from retrieval.index.inference.loading import embedder, reranker
+from retrieval.index.ranking import weights
+
+PAIRS = {
+    "When is the essay due?": "Hand in your paper by noon on Friday, 3 March. Late work loses a tenth of its marks.",
+    "Why do leaves look green?": "Chlorophyll absorbs red and blue light, and reflects the green part of the spectrum.",
+    "How does binary search work?": "Compare the target with the middle item, then discard half of the sorted list.",
+    "What caused the French Revolution?": "By 1789 debt, hunger and unfair taxes had turned France against its king.",
+    "Where did the fox hide?": "Hearing the hounds, the fox crept under the roots of an old oak and waited for dusk.",
+    "What is inflation?": "When prices rise across an economy, each unit of money buys less than it did before.",
+    "Who wrote the Ninth Symphony?": "Beethoven, by then almost deaf, finished his last symphony in Vienna in 1824.",
+    "How do I solve a quadratic equation?": "Complete the square, or put the coefficients into the quadratic formula.",
+}
+
+
+@cache
+def levels(kind: str, name: str) -> dict[str, float]:
+    """A model's mean score for a question with its answer, and with another's."""
+    questions, answers = [*PAIRS], [*PAIRS.values()]
+    if kind == "embedder":
+        scores = embedder(name).embed(questions, as_query=True) @ embedder(name).embed(answers).T
+    else:
+        scores = np.array([reranker(name).score(question, answers) for question in questions])
+    own = np.eye(len(PAIRS), dtype=bool)
+    return {"related": float(scores[own].mean()), "unrelated": float(scores[~own].mean())}
+
+
+def scale_of(kind: str, name: str, *, multilingual: bool) -> tuple[float, float]:
+    """A factor and an offset."""
+    wanted, measured = weights()[f"multilingual_{kind}" if multilingual else kind], levels(kind, name)
+    factor = (wanted["related"] - wanted["unrelated"]) / (measured["related"] - measured["unrelated"])
+    return factor, wanted["unrelated"] - factor * measured["unrelated"]
