@@ -57,7 +57,7 @@ def gather(scope: Scope, question: Question, at_least: int) -> Candidates | None
 
     texts = list(dict.fromkeys([question.text, question.in_context]))
     alone, in_context = embedder(scope.generation.embedder).embed(texts, as_query=True)[[0, -1]]
-    blend = alone + (2 if question.lean else 0.5) * in_context
+    blend = alone + (2 if question.leans else 0.5) * in_context
     by_meaning = vectors.nearest(scope, blend / np.linalg.norm(blend), seeds)
     if not by_words and not by_meaning:
         return None
@@ -82,7 +82,7 @@ def gather(scope: Scope, question: Question, at_least: int) -> Candidates | None
 
 def find_words(scope: Scope, question: Question, count: int) -> tuple[Keywords, dict[int, float]]:
     own = question_terms(question.text, scope.languages)
-    earlier = question_terms(question.earlier, scope.languages) if question.lean else []
+    earlier = question_terms(question.earlier, scope.languages) if question.leans else []
     factors = dict.fromkeys(earlier, EARLIER_TERM_WEIGHT) | dict.fromkeys(own, 1.0)
     matches = postings.match(scope, factors, count)
     places = {term: place for place, term in enumerate(factors)}

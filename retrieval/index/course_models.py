@@ -7,9 +7,11 @@ import numpy as np
 from retrieval.audience import Audience
 from retrieval.index.generations import embedder_name, generation_in, recipe, reranker_name
 from retrieval.index.inference import loading
+from retrieval.index.languages import identifier
 from retrieval.index.models import Generation
+from retrieval.index.questions import function_words
 from retrieval.index.results import SearchFailed
-from retrieval.index.terms import stop_words
+from retrieval.index.scales import levels
 
 
 def prepare_models() -> None:
@@ -21,9 +23,10 @@ def prepare_models() -> None:
 
 def warm_up() -> None:
     """Load them in this process, so that the first question does not wait."""
-    loading.embedder(embedder_name(multilingual=False)).embed(["ready"])
-    loading.reranker(reranker_name(multilingual=False)).score("ready", ["ready"])
-    stop_words("en")
+    levels("embedder", embedder_name(multilingual=False))
+    levels("reranker", reranker_name(multilingual=False))
+    function_words()
+    identifier()
 
 
 def relevance(audience: Audience, query: str, texts: Sequence[str]) -> list[float]:

@@ -48,3 +48,9 @@ def hold_roles(collection_id: UUID, *, to_change: bool = False) -> None:
     """Until the transaction ends, no other one changes which generation serves. Uploads share this lock."""
     lock = "pg_advisory_xact_lock" if to_change else "pg_advisory_xact_lock_shared"
     sql.run(f"SELECT {lock}(hashtextextended(%s, 0))", [f"roles of {collection_id}"])
+
+
+def is_outdated(generation: Generation) -> bool:
+    """A model that an operator named for one course is not outdated by the setting."""
+    other_model = generation.automatic and generation.embedder != embedder_name(generation.multilingual)
+    return other_model or generation.chunker != CHUNKER_VERSION

@@ -9,12 +9,13 @@ from django.utils import timezone
 
 from retrieval.index import sql, tasks
 from retrieval.index.compaction import compact
-from retrieval.index.graphs import build_graph_if_large, drop_orphaned_graphs
+from retrieval.index.graphs import build_graph_if_large, drop_orphaned_graphs, needs_graph
 from retrieval.index.models import Generation
-from retrieval.index.reindexing import catch_up
+from retrieval.index.reindexing import catch_up, missing_from
 from tenants import chores
 
 DELAY = timedelta(seconds=30)
+LOOK_AGAIN = timedelta(minutes=5)
 PREVIOUS_KEPT = timedelta(days=14)
 SLICE_SECONDS = 5
 LOCK = "hashtextextended('upkeep of ' || current_schema(), 0)"
@@ -28,6 +29,13 @@ def maintain_soon() -> None:
 def start_maintenance() -> None:
     """Chores must be short, so this one only queues the job."""
     tasks.maintain_indexes.delay()
+    # The long steps are looked at again, in case the job is lost or its worker is killed.
+    if any(needs_graph(each) or is_behind(each) for each in Generation.objects.exclude(role=Generation.Role.SHADOW)):
+        chores.schedule(start_maintenance, timezone.now() + LOOK_AGAIN)
+
+
+def is_behind(generation: Generation) -> bool:
+    return generation.role == Generation.Role.BRIDGE and missing_from(generation).exists()
 
 
 def maintain(seconds: float = SLICE_SECONDS) -> bool:

@@ -11,7 +11,7 @@ from retrieval.index.scope import Scope
 
 ENTRY = np.dtype([("passage", "<i8"), ("count", "u1"), ("length", "<u2")])
 K1, B = 1.2, 0.75
-# Past this many entries a question's commonest terms, which weigh least, find no passages. They still count in the ranking.
+# Past this many entries a question's commonest terms find no passages. They still count in the ranking.
 MOST_ENTRIES = 100_000
 
 READ = """

@@ -49,12 +49,16 @@ class Question:
     lean: Lean
 
     @property
+    def leans(self) -> bool:
+        return bool(self.lean)
+
+    @property
     def in_context(self) -> str:
         return f"{self.earlier} {self.text}".strip()
 
     @property
     def searched(self) -> str:
-        return self.in_context if self.lean else self.text
+        return self.in_context if self.leans else self.text
 
 
 def read_question(text: str, history: Sequence[Mapping[str, str]]) -> Question:

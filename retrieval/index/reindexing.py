@@ -29,7 +29,7 @@ def reindex(
     *,
     embedder: str = "",
     gate: Callable[[UUID], bool] | None = None,
-    progress: Callable[[float], None] | None = None,
+    progress: Callable[[float], object] | None = None,
 ) -> Generation:
     """Rebuild with today's chunker and `embedder`, or else the configured model that the material calls for.
 

@@ -8,7 +8,7 @@ FoundBy = Literal["dense", "bm25", "both", "context"]
 
 
 class SearchFailed(Exception):
-    """The search could not run, which says nothing about what the course holds."""
+    """The search could not run, which says nothing about what the course holds. A learner may read the message."""
 
 
 @dataclass(frozen=True, slots=True)

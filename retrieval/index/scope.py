@@ -78,7 +78,8 @@ def scope_of(audience: Audience, filters: Filters | None, role: str = Generation
         f"""
         SELECT {", ".join(FIELDS)}, packed, languages FROM index_generation generation, LATERAL (
             SELECT string_agg(
-                int8send(id) || int8send(coalesce(-bundle_id, id)) || int4send(passage_count) || int4send(term_count), ''
+                int8send(id) || int8send(coalesce(-bundle_id, id))
+                || int4send(passage_count) || int4send(term_count), ''
             ) AS packed, array_agg(DISTINCT language) AS languages
             FROM index_segment WHERE generation_id = generation.id AND passage_count > 0 AND version_id IN ({readable})
         ) segments WHERE collection_id = %s AND role = %s AND packed IS NOT NULL

@@ -95,7 +95,7 @@ def export(kind: str, name: str, folder: Path) -> None:
     draft = Path(f"{folder}.new")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
-    command = [sys.executable, "-m", "retrieval.index.inference.export", kind, name, str(draft)]
+    command = [sys.executable, "-P", "-m", "retrieval.index.inference.export", kind, name, str(draft)]
     child = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
     if child.returncode:
         shutil.rmtree(draft)

@@ -106,5 +106,5 @@ class Search(Endpoint):
         try:
             ranking = search(seat.audience(), **body)
         except SearchFailed as failure:
-            raise SearchUnavailable("The search could not run just now. Try again in a moment.") from failure
+            raise SearchUnavailable(str(failure)) from failure
         return Response({"results": [result(hit) for hit in ranking.hits]})

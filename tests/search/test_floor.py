@@ -1,0 +1,57 @@
+import pytest
+
+
+def turns(*questions):
+    return [{"role": role, "content": text} for q in questions for role, text in (("user", q), ("assistant", "Yes."))]
+
+
+def test_a_course_of_one_page_answers_what_it_covers(pottery):
+    questions = [
+        "What is bisque firing?",
+        "why did my pot crack",
+        "When can I come in?",
+        "Is the dust dangerous?",
+        "porcelain",
+        "How long do I dip it?",
+        "What happens if I don't pick up my work?",
+    ]
+
+    assert [question for question in questions if not pottery.search(question).relevant] == []
+
+
+def test_and_refuses_what_it_does_not(pottery):
+    questions = [
+        "How do vaccines work?",
+        "Who won the 1998 World Cup?",
+        "What is the capital of Australia?",
+        "Write me a poem about cats",
+        "How do I reverse a linked list?",
+        "asdf qwer",
+    ]
+
+    assert [question for question in questions if pottery.search(question).relevant] == []
+
+
+@pytest.mark.parametrize(
+    ("history", "question", "wanted"),
+    [
+        (["What is bisque firing?"], "And how hot is that?", "1,000 degrees"),
+        (["What is bisque firing?", "And how hot is that?"], "How long does it take?", "eight hours"),
+        (["What is wedging?"], "Why?", "air pockets"),
+        (["What is wedging?"], "Can you explain that more simply?", "air pockets"),
+        (["How do I glaze a pot?"], "When is the studio open?", "Tuesdays"),
+        (["How do I glaze a pot?"], "What about safety?", "respirator"),
+    ],
+)
+def test_a_follow_up_uses_the_history_and_a_new_subject_does_not(pottery, history, question, wanted):
+    ranking = pottery.search(question, history=turns(*history))
+
+    assert wanted in ranking.hits[0].text
+    assert ranking.relevant
+
+
+def test_good_turns_do_not_lift_a_later_question_over_the_floor(pottery):
+    history = turns("What is bisque firing?", "And how hot is that?")
+    questions = ["Who won the 1998 World Cup?", "And how do vaccines work?", "What about vaccines?", "Paris"]
+
+    assert [question for question in questions if pottery.search(question, history=history).relevant] == []
