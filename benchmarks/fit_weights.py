@@ -43,7 +43,8 @@ class Example:
     multilingual: bool
     ids: np.ndarray
     evidence: dict[str, np.ndarray]
-    floor: dict[str, np.ndarray]
+    floor: dict[str, float]
+    allowance: float
     gains: np.ndarray
 
 
@@ -86,6 +87,7 @@ def variations(cases: list[Case]) -> list[Case]:
 def example_of(case: Case, judge: Any) -> Example:
     from retrieval.index import passages, ranking, sql
     from retrieval.index.candidates import gather
+    from retrieval.index.floor import allowance
     from retrieval.index.questions import read_question
     from retrieval.index.scope import scope_of
     from retrieval.index.search import assess
@@ -98,7 +100,15 @@ def example_of(case: Case, judge: Any) -> Example:
     wanted = {item["doc"] for item in case.question["evidence"]}
     gains = [judge(case.question, [(hit.source, hit.text)], 2000) if hit.source in wanted else 0 for hit in hits]
     multilingual = scope.generation.multilingual
-    return Example(case, multilingual, found.ids, assessment.evidence, assessment.floor, np.array(gains, float))
+    return Example(
+        case,
+        multilingual,
+        found.ids,
+        assessment.evidence,
+        assessment.floor,
+        allowance(found.question),
+        np.array(gains, float),
+    )
 
 
 def padded(arrays: list[np.ndarray]) -> torch.Tensor:
@@ -144,12 +154,14 @@ def fit_ranking(examples: list[Example], names: list[str]) -> tuple[dict, dict]:
 
 
 def fit_floor(examples: list[Example]) -> dict:
+    # A question borrowed from another English set is now and then on topic after all.
+    examples = [each for each in examples if each.case.answerable or each.multilingual or each.floor["logit"] < -1]
     names = [name for name in examples[0].floor if name != "base"]
     evidence = np.array([[example.floor[name] for name in names] for example in examples])
     wanted = np.array([example.case.answerable for example in examples])
     groups = np.array([example.case.group for example in examples])
     weights = LogisticRegression(C=0.3, max_iter=1000).fit(evidence, wanted).coef_[0]
-    scores = evidence @ weights
+    scores = evidence @ weights + [example.allowance for example in examples]
     large = [group for group, count in Counter(groups[wanted]).items() if count >= 1 / REFUSED_ANSWERABLE]
     cut = min(np.quantile(scores[wanted & (groups == group)], REFUSED_ANSWERABLE) for group in large)
     return dict(zip(names, weights.tolist(), strict=True)) | {"base": -float(cut)}

@@ -1,8 +1,9 @@
 """The first stage: the best passages by words and by meaning, with their neighbours."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
+import regex
 
 from retrieval.index import postings, sql, vectors
 from retrieval.index.inference.loading import embedder
@@ -13,6 +14,8 @@ from retrieval.index.terms import identifiers
 SEEDS = 16  # From each retriever.
 REACH = 2  # Neighbours on each side of a seed.
 EARLIER_TERM_WEIGHT = 0.4
+
+NAME = regex.compile(r"(?<=[\p{L},] )\p{Lu}\w+")
 
 MEASURE = """
     SELECT passage.id, wording, -(vector <#> %s::halfvec), -(vector <#> %s::halfvec)
@@ -29,6 +32,7 @@ class Keywords:
     weights: np.ndarray  # Inverse frequency; less for a term of the earlier question.
     known: np.ndarray  # Whether the material has it.
     is_identifier: np.ndarray
+    is_name: np.ndarray
     order: list[int]  # The question's own terms as they follow each other, by their places in `terms`.
     mean_length: float  # Of a passage, in terms.
 
@@ -44,6 +48,8 @@ class Candidates:
     document_sizes: np.ndarray  # In passages.
     cosines: np.ndarray  # To the question. Not a number while a passage's vector is still to be made.
     cosines_in_context: np.ndarray  # To the question with the earlier one in front.
+    crosses_languages: bool  # Whether no material is in the question's language.
+    scope_size: int  # In passages.
     by_words: dict[int, float]  # The seeds, best first.
     by_meaning: dict[int, float]
 
@@ -51,13 +57,10 @@ class Candidates:
 def gather(scope: Scope, question: Question, at_least: int) -> Candidates | None:
     seeds = max(SEEDS, at_least)
     keywords, by_words = find_words(scope, question, seeds)
-    if question.lean == "varies" and not keywords.known[keywords.order].any():
-        question = replace(question, lean="")  # "What about vaccines?" changes the subject after all.
-        keywords, by_words = find_words(scope, question, seeds)
 
     texts = list(dict.fromkeys([question.text, question.in_context]))
     alone, in_context = embedder(scope.generation.embedder).embed(texts, as_query=True)[[0, -1]]
-    blend = alone + (2 if question.leans else 0.5) * in_context
+    blend = alone + (2 if question.lean == "refers" else 0.5) * in_context
     by_meaning = vectors.nearest(scope, blend / np.linalg.norm(blend), seeds)
     if not by_words and not by_meaning:
         return None
@@ -75,6 +78,8 @@ def gather(scope: Scope, question: Question, at_least: int) -> Candidates | None
         document_sizes=scope.segments["passages"][scope.place(np.array(ids))[0]],
         cosines=np.array(cosines, float),
         cosines_in_context=np.array(cosines_in_context if question.earlier else cosines, float),
+        crosses_languages=question.language not in scope.languages,
+        scope_size=scope.passage_count,
         by_words=by_words,
         by_meaning=by_meaning,
     )
@@ -87,11 +92,13 @@ def find_words(scope: Scope, question: Question, count: int) -> tuple[Keywords, 
     matches = postings.match(scope, factors, count)
     places = {term: place for place, term in enumerate(factors)}
     codes = identifiers(question.text)
+    names = question_terms(" ".join(NAME.findall(question.text)), scope.languages)
     keywords = Keywords(
         terms=np.array([*factors], np.int64),
         weights=matches.idf * [*factors.values()],
         known=matches.known,
         is_identifier=np.array([term in codes for term in factors], bool),
+        is_name=np.array([term in names for term in factors], bool),
         order=[places[term] for term in own],
         mean_length=scope.mean_length,
     )

@@ -20,7 +20,7 @@ def evidence_for(found: Candidates, cosine_scale: tuple[float, float]) -> Eviden
         np.where(np.isnan(cosines), 0.1 + 0.5 * words["coverage"], factor * cosines + offset)
         for cosines in (found.cosines, found.cosines_in_context)
     )
-    meaning = 10 * ((alone + in_context) / 2 if found.question.leans else alone)
+    meaning = 10 * ((alone + in_context) / 2 if found.question.lean == "refers" else alone)
     return words | {
         "meaning": meaning,
         "meaning_added_by_context": 10 * (in_context - alone),

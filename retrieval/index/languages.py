@@ -4,9 +4,12 @@ from collections import Counter
 from functools import cache
 from typing import Any
 
+import regex
+
 SAMPLES, SAMPLE_LENGTH = 9, 400
 # How much likelier than English, as a logarithm, another language must be. Names, codes and formulas stay below it.
 CLEAR_MARGIN = 10.0
+NOT_PROSE = regex.compile(r"(?:[\s\d\p{S}()\[\]{};_*/\\#]|\b[a-z]\b(?!['’ ]\p{L}))+")
 
 
 @cache
@@ -24,7 +27,7 @@ def language_of(text: str) -> str:
     votes: Counter[str] = Counter(en=0)
     for start in range(0, len(text), step):
         sample = text[start : start + SAMPLE_LENGTH]
-        ranked = identifier().rank(sample)
+        ranked = identifier().rank(NOT_PROSE.sub(" ", sample))
         language, likelihood = ranked[0]
         votes[language if likelihood - dict(ranked)["en"] > CLEAR_MARGIN else "en"] += len(sample)
     return votes.most_common(1)[0][0]

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal
 
 import regex
 
+from retrieval.index.languages import language_of
 from retrieval.index.terms import stop_words, terms, without_english_stop_words
 
 LONGEST = 2000
@@ -30,6 +31,7 @@ REFERS = regex.compile(
 VARIES = regex.compile(
     r"(?i)^\W*(?:and|but|or|(?:what|how) about|what if|i meant?|und|aber|y|pero|et|mais|e|mas|ma|en|а|и|но)\b|呢\W*$"
 )
+HOW_MUCH = regex.compile(r"\b(?:how|wie) (?:long|many|much|often|far|big|soon|lange|viele?|oft)\b")
 # They ask for more of the same, and name no subject.
 REQUESTS = frozenset(
     regex.split(
@@ -48,9 +50,18 @@ class Question:
     earlier: str  # The question before, after the last one that stood alone.
     lean: Lean
 
+    @cached_property
+    def language(self) -> str:
+        return language_of(self.searched)
+
     @property
     def leans(self) -> bool:
         return bool(self.lean)
+
+    @property
+    def may_lean(self) -> bool:
+        """However long it is."""
+        return bool(self.earlier) and bool(self.lean or REFERS.search(self.text) or VARIES.search(self.text))
 
     @property
     def in_context(self) -> str:
@@ -58,7 +69,8 @@ class Question:
 
     @property
     def searched(self) -> str:
-        return self.in_context if self.leans else self.text
+        """What the passages must answer."""
+        return self.in_context if self.lean == "refers" else self.text
 
 
 def read_question(text: str, history: Sequence[Mapping[str, str]]) -> Question:
@@ -74,7 +86,7 @@ def clean(text: str) -> str:
 
 
 def lean_of(text: str) -> Lean:
-    words = regex.findall(r"[\p{Han}\p{Hiragana}\p{Katakana}]{1,3}|\w+", text.casefold())
+    words = regex.findall(r"[\p{Han}\p{Hiragana}\p{Katakana}]{1,3}|\w+", HOW_MUCH.sub("", text.casefold()))
     count = sum(word not in REQUESTS and word not in function_words() for word in words)
     if not count or (count <= MOST_WORDS["refers"] and REFERS.search(text)):
         return "refers"

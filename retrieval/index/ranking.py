@@ -1,6 +1,7 @@
 """From evidence to an order. benchmarks/fit_weights.py makes the weights, and docs/search.md explains the steps."""
 
 import json
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
@@ -24,7 +25,7 @@ def weights() -> dict[str, dict[str, float]]:
     return json.loads(WEIGHTS_FILE.read_text())
 
 
-def weighed(evidence: Evidence, step: str) -> np.ndarray:
+def weighed(evidence: Mapping[str, np.ndarray | float], step: str) -> np.ndarray:
     return np.sum([weight * evidence[name] for name, weight in weights()[step].items()], axis=0)
 
 

@@ -16,9 +16,8 @@ from retrieval.index.evidence import Evidence, evidence_for
 from retrieval.index.floor import floor_evidence, margin_of
 from retrieval.index.generations import reranker_name
 from retrieval.index.inference.loading import ModelUnavailable, reranker
-from retrieval.index.languages import language_of
 from retrieval.index.models import Generation
-from retrieval.index.questions import Question, read_question
+from retrieval.index.questions import read_question
 from retrieval.index.results import FoundBy, Ranking, SearchFailed
 from retrieval.index.scales import scale_of
 from retrieval.index.scope import Filters, Scope, scope_of
@@ -59,7 +58,12 @@ def search(
 
     try:
         result, english_only = search_in(role)
-        if english_only and result.margin < UNDERSTOOD and role == Generation.Role.SERVING and is_foreign(question):
+        if (
+            english_only
+            and result.margin < UNDERSTOOD
+            and role == Generation.Role.SERVING
+            and question.language != "en"
+        ):
             open_bridge(audience.collection_id)
             result, _ = search_in(Generation.Role.BRIDGE)
     except (DatabaseError, ModelUnavailable) as error:
@@ -67,14 +71,10 @@ def search(
     return result
 
 
-def is_foreign(question: Question) -> bool:
-    return language_of(question.searched) != "en"
-
-
 @dataclass(frozen=True)
 class Assessment:
     evidence: Evidence
-    floor: Evidence
+    floor: dict[str, float]
 
 
 def assess(scope: Scope, found: Candidates, most_reranked: int) -> Assessment:
@@ -84,7 +84,9 @@ def assess(scope: Scope, found: Candidates, most_reranked: int) -> Assessment:
     first = ranking.chances(evidence, "first")
     order = np.argsort(-first, kind="stable")[:most_reranked]
     texts, query = passages.model_texts(scope, found.ids[order].tolist()), found.question.searched
-    count = ranking.worth_reranking(first[order], [size_of(query + text) for text in texts])
+    sizes = [size_of(query + text) for text in texts]
+    # Across languages the first stage has no words to go by, so it is not trusted to spare the reranker.
+    count = len(order) if found.crosses_languages and multilingual else ranking.worth_reranking(first[order], sizes)
     name = reranker_name(multilingual)
     factor, offset = scale_of("reranker", name, multilingual=multilingual)
     with STAGE_SECONDS.time("rerank"):
@@ -103,7 +105,7 @@ def rank(scope: Scope, found: Candidates, top_k: int, most_reranked: int, stages
     best = sorted(scores, key=lambda passage: -scores[passage])[:top_k]
     stored = passages.read(scope, best)
     hits = [replace(stored[id_], score=scores[id_], found_by=found_by(found, id_)) for id_ in best if id_ in stored]
-    margin = margin_of(assessment.floor, multilingual=scope.generation.multilingual)
+    margin = margin_of(found.question, assessment.floor, multilingual=scope.generation.multilingual)
     return Ranking(hits, bool(hits) and margin > 0, found.question.searched, scope.generation.name, margin)
 
 
