@@ -106,7 +106,7 @@ def example_of(case: Case, judge: Any) -> Example:
         found.ids,
         assessment.evidence,
         assessment.floor,
-        allowance(found.question),
+        allowance(found),
         np.array(gains, float),
     )
 

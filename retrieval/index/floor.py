@@ -5,11 +5,12 @@ import regex
 
 from retrieval.index.candidates import Candidates
 from retrieval.index.evidence import Evidence
-from retrieval.index.questions import Question
+from retrieval.index.questions import REFERS
 from retrieval.index.ranking import weighed
 
-# Added to the margin of questions that say little by themselves. Too few of them are labelled to fit these.
-IN_CONVERSATION, MAY_LEAN, ABOUT_THE_COURSE = 1.0, 2.0, 2.5
+# Added to the margin where a question, or the material, says little. Too few such cases are labelled to fit these.
+IN_CONVERSATION, ONE_PAGE, ABOUT_THE_COURSE, REFERS_BACK = 1.0, 1.5, 2.0, 3.0
+PASSAGES_OF_A_PAGE = 15
 COURSE_WORDS = regex.compile(
     r"(?i)\b(?:we|our|class(?:es)?|courses?|syllabus|semester|lectures?|exams?|quiz(?:zes)?|midterms?|assignments?"
     r"|homework|due|deadlines?|grades?|grading|instructors?|professor|attendance|textbooks?)\b"
@@ -17,27 +18,30 @@ COURSE_WORDS = regex.compile(
 
 
 def floor_evidence(found: Candidates, evidence: Evidence, logits: np.ndarray) -> dict[str, float]:
-    keywords, meanings = found.keywords, np.sort(evidence["meaning"])
+    keywords = found.keywords
     return {
         "base": 1.0,
-        "best_meaning": meanings[-1],
-        "meaning_of_the_best_eight": meanings[-8:].mean(),
+        "meaning": evidence["meaning"].max(),
         "logit": logits.max() / 3,
         "window_coverage": evidence["window_coverage"].max(),
-        "phrases": evidence["phrases"].max(),
         "known_share": keywords.weights @ keywords.known / (keywords.weights.sum() or 1.0),
         "unknown_names": np.log1p((keywords.is_name & ~keywords.known).sum()) * (not found.crosses_languages),
         # Among more passages, one is likelier to seem close by chance.
-        "passages": np.log(np.clip(found.scope_size, 30, 300)),
+        "passages": np.log(np.clip(found.scope_size / 250, 1, 3)),
     }
 
 
-def margin_of(question: Question, evidence: dict[str, float], *, multilingual: bool) -> float:
+def margin_of(found: Candidates, evidence: dict[str, float], *, multilingual: bool) -> float:
     """Above 0 is above the floor."""
     margin = weighed(evidence, "multilingual_floor" if multilingual else "floor")
-    return float(margin) + allowance(question)
+    return float(margin) + allowance(found)
 
 
-def allowance(question: Question) -> float:
-    following = IN_CONVERSATION * bool(question.earlier) + MAY_LEAN * question.may_lean
-    return max(following, ABOUT_THE_COURSE * bool(COURSE_WORDS.search(question.text)))
+def allowance(found: Candidates) -> float:
+    question = found.question
+    return max(
+        IN_CONVERSATION * bool(question.earlier),
+        ONE_PAGE * (found.scope_size <= PASSAGES_OF_A_PAGE),
+        ABOUT_THE_COURSE * bool(COURSE_WORDS.search(question.text)),
+        REFERS_BACK * bool(question.earlier and REFERS.search(question.text)),
+    )

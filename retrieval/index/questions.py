@@ -59,11 +59,6 @@ class Question:
         return bool(self.lean)
 
     @property
-    def may_lean(self) -> bool:
-        """However long it is."""
-        return bool(self.earlier) and bool(self.lean or REFERS.search(self.text) or VARIES.search(self.text))
-
-    @property
     def in_context(self) -> str:
         return f"{self.earlier} {self.text}".strip()
 

@@ -105,7 +105,7 @@ def rank(scope: Scope, found: Candidates, top_k: int, most_reranked: int, stages
     best = sorted(scores, key=lambda passage: -scores[passage])[:top_k]
     stored = passages.read(scope, best)
     hits = [replace(stored[id_], score=scores[id_], found_by=found_by(found, id_)) for id_ in best if id_ in stored]
-    margin = margin_of(found.question, assessment.floor, multilingual=scope.generation.multilingual)
+    margin = margin_of(found, assessment.floor, multilingual=scope.generation.multilingual)
     return Ranking(hits, bool(hits) and margin > 0, found.question.searched, scope.generation.name, margin)
 
 
