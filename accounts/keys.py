@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from accounts import audit
 from accounts.credentials import require_still_signed_in
 from accounts.encryption import digest
+from accounts.links import check_expiry
 from accounts.models import ApiKey, Member, Scope
 from accounts.roles import require_authority
 from tenants.context import current_organization
@@ -31,8 +32,7 @@ def create_key(
     expires_at: datetime | None = None,
     calls_per_minute: int | None = None,
 ) -> tuple[ApiKey, str]:
-    if expires_at and expires_at <= timezone.now():
-        raise ValidationError({"expires_at": _("Choose a time in the future.")})
+    check_expiry(expires_at)
     secret = f"{KEY_PREFIX}_{current_organization().slug}_{secrets.token_urlsafe(32)}"
     key = ApiKey.objects.create(
         member=member,

@@ -2,9 +2,10 @@
 
 import secrets
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -15,6 +16,7 @@ from tenants.context import current_organization
 from tenants.problems import Problem
 
 SIGN_IN_LIFETIME = timedelta(days=1)
+LONGEST_EXPIRY = timedelta(days=3653)
 
 
 class DeadLink(Problem):
@@ -23,6 +25,11 @@ class DeadLink(Problem):
 
     def __init__(self) -> None:
         super().__init__(_("This link has been used, has expired or was withdrawn. Sign in, or ask for a new one."))
+
+
+def check_expiry(expires_at: datetime | None) -> None:
+    if expires_at and not timezone.now() < expires_at < timezone.now() + LONGEST_EXPIRY:
+        raise ValidationError({"expires_at": _("Choose a time within the next ten years, or none.")})
 
 
 def new_token() -> str:

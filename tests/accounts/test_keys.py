@@ -50,7 +50,8 @@ def test_a_key_is_shown_once_stored_hashed_and_revocable(school):
 
 def test_a_key_stops_when_it_expires(school):
     api = school.api(school.owner)
-    assert api.post("/api/v1/keys", {"name": "x", "expires_at": "2020-01-01T00:00:00Z"}).status_code == 400
+    for unusable in ("2020-01-01T00:00:00Z", "9999-12-31T23:59:59Z"):
+        assert api.post("/api/v1/keys", {"name": "x", "expires_at": unusable}).status_code == 400
     ApiKey.objects.update(expires_at=timezone.now())
     assert api.get("/api/v1/me").status_code == 401
 

@@ -2,15 +2,13 @@
 
 from datetime import datetime
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts import audit
 from accounts.credentials import store_password, take_turns
 from accounts.encryption import digest
-from accounts.links import DeadLink, new_token
+from accounts.links import DeadLink, check_expiry, new_token
 from accounts.models import Member
 from billing.limits import require_active
 from tenants.problems import Conflict
@@ -31,8 +29,7 @@ def make_join_link(seat: Seat, expires_at: datetime | None = None) -> JoinLink:
     """The course's earlier link stops working."""
     require_active()
     require_open(seat.course)
-    if expires_at and expires_at <= timezone.now():
-        raise ValidationError({"expires_at": _("Choose a time in the future.")})
+    check_expiry(expires_at)
     revoke_join_link(seat)
     token = new_token()
     audit.record("join_link.created", by=seat.member, target=seat.course)

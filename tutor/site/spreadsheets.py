@@ -10,6 +10,8 @@ from django.http import StreamingHttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 
+from tenants.context import enter, entered_organization
+
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 # Without it, Excel reads UTF-8 as the local code page.
 BYTE_ORDER_MARK = "\ufeff"
@@ -25,13 +27,18 @@ def cell(value: object) -> object:
 
 
 def csv_chunks(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    yield BYTE_ORDER_MARK
-    remaining = chain([header], rows)
-    while batch := list(islice(remaining, ROWS_PER_CHUNK)):
+    """Rows are drawn as the chunks are, inside the organization that is entered now."""
+    organization, remaining = entered_organization(), chain([header], rows)
+
+    def next_chunk() -> str:
         text = io.StringIO()
         # Text is always quoted, or a spreadsheet that splits on semicolons would start a cell inside it.
-        csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(cell, row) for row in batch)
-        yield text.getvalue()
+        writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+        with enter(organization):
+            writer.writerows(map(cell, row) for row in islice(remaining, ROWS_PER_CHUNK))
+        return text.getvalue()
+
+    return chain([BYTE_ORDER_MARK], iter(next_chunk, ""))
 
 
 def csv_response(filename: str, header: Sequence[object], rows: Iterable[Sequence[object]]) -> StreamingHttpResponse:
