@@ -8,7 +8,7 @@ from django.db.models import Count, F
 
 from retrieval.index import sql
 from retrieval.index.models import POSITION_BITS, Bundle, Generation
-from retrieval.index.postings import ENTRY
+from retrieval.index.postings import ENTRY, write_bundle
 
 BUNDLE_SEGMENTS = 128
 
@@ -52,7 +52,6 @@ def purge(bundle: Bundle) -> None:
     for term, packed in rows:
         entries = np.frombuffer(packed, ENTRY)
         if left := entries[np.isin(entries["passage"] >> POSITION_BITS, alive)].tobytes():
-            kept.append((bundle.generation_id, -bundle.id, bundle.id, term, left))
-    columns = {"generation_id": "int8", "part": "int8", "bundle_id": "int8", "term": "int8", "entries": "bytea"}
-    sql.copy("index_posting", columns, kept)
+            kept.append((term, left))
+    write_bundle(bundle, kept)
     Bundle.objects.filter(id=bundle.id).update(segment_count=len(alive))

@@ -6,13 +6,18 @@ from retrieval.index import sql, vectors
 from retrieval.index.models import Generation
 
 MOST_DIMENSIONS = 4000  # pgvector's limit for halfvec. Wider vectors are always scanned.
+BYTES_OF_LINKS = 1000
+MOST_BUILD_KILOBYTES = 2_000_000
+
+
+def embedded_count(generation: Generation) -> int:
+    return generation.segments.filter(embedded=True).aggregate(count=Sum("passage_count", default=0))["count"]
 
 
 def needs_graph(generation: Generation) -> bool:
     if generation.graph_dimensions:
         return False
-    embedded = generation.segments.filter(embedded=True).aggregate(count=Sum("passage_count", default=0))
-    return embedded["count"] > vectors.MOST_SCANNED and dimensions_of(generation) <= MOST_DIMENSIONS
+    return embedded_count(generation) > vectors.MOST_SCANNED and dimensions_of(generation) <= MOST_DIMENSIONS
 
 
 def dimensions_of(generation: Generation) -> int:
@@ -26,10 +31,17 @@ def build_graph_if_large(generation: Generation) -> None:
         return
     name, dimensions = f"index_graph_{generation.id}", dimensions_of(generation)
     sql.run(f"DROP INDEX CONCURRENTLY IF EXISTS {name}")  # A build that was killed leaves an invalid one.
-    sql.run(f"""
-        CREATE INDEX CONCURRENTLY {name} ON index_embedding
-        USING hnsw ((vector::halfvec({dimensions})) halfvec_ip_ops) WHERE generation_id = {generation.id}
-    """)
+    kilobytes = min(embedded_count(generation) * (2 * dimensions + BYTES_OF_LINKS) // 1024, MOST_BUILD_KILOBYTES)
+    # A graph that outgrows this memory is built many times slower. Parallel workers would want it as shared memory,
+    # of which a container has little.
+    sql.run(f"SET maintenance_work_mem = {max(kilobytes, 65536)}; SET max_parallel_maintenance_workers = 0")
+    try:
+        sql.run(f"""
+            CREATE INDEX CONCURRENTLY {name} ON index_embedding
+            USING hnsw ((vector::halfvec({dimensions})) halfvec_ip_ops) WHERE generation_id = {generation.id}
+        """)
+    finally:
+        sql.run("RESET maintenance_work_mem; RESET max_parallel_maintenance_workers")
     sql.run("ANALYZE index_embedding")
     generation.graph_dimensions = dimensions
     Generation.objects.filter(id=generation.id).update(graph_dimensions=dimensions)

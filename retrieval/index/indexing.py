@@ -86,7 +86,12 @@ def drop_passages(version: DocumentVersion) -> None:
 def copy_passages(source: DocumentVersion, target: DocumentVersion) -> None:
     """Index a copy, with the source's vectors. Only a collection on another model embeds it again."""
     with transaction.atomic():
+        serving = {"role": Generation.Role.SERVING}
+        if model := Generation.objects.filter(segments__version=source, **serving).first():
+            same = recipe(model.multilingual) | {"embedder": model.embedder, "automatic": model.automatic}
+            Generation.objects.get_or_create(collection_id=target.document.collection_id, **serving, defaults=same)
         add_passages(target)
         for segment in target.segments.select_related("generation"):
             segments.reuse_vectors(segment, source.document_id)
-    embed_passages(target)
+            for _ in segments.embed(segment):
+                pass

@@ -9,6 +9,7 @@ import regex
 SAMPLES, SAMPLE_LENGTH = 9, 400
 # How much likelier than English, as a logarithm, another language must be. Names, codes and formulas stay below it.
 CLEAR_MARGIN = 10.0
+FEW_WORDS = 3
 NOT_PROSE = regex.compile(r"(?:[\s\d\p{S}()\[\]{};_*/\\#]|\b[a-z]\b(?!['’ ]\p{L}))+")
 
 
@@ -17,7 +18,8 @@ def identifier() -> Any:
     from py3langid import langid
 
     model = langid.LanguageIdentifier.from_model_file(langid.MODEL_FILE)
-    model.set_languages([code for code in model.labels if len(code) == 2])  # The rest are mostly dialects of these.
+    # Longer codes are mostly dialects. Technical English is easily taken for Latin or a planned language.
+    model.set_languages([code for code in model.labels if len(code) == 2 and code not in ("la", "eo", "vo")])
     return model
 
 
@@ -29,5 +31,7 @@ def language_of(text: str) -> str:
         sample = text[start : start + SAMPLE_LENGTH]
         ranked = identifier().rank(NOT_PROSE.sub(" ", sample))
         language, likelihood = ranked[0]
-        votes[language if likelihood - dict(ranked)["en"] > CLEAR_MARGIN else "en"] += len(sample)
+        # A few words without an accent look like many a language.
+        margin = CLEAR_MARGIN * (4 if sample.isascii() and len(sample.split()) < FEW_WORDS else 1)
+        votes[language if likelihood - dict(ranked)["en"] > margin else "en"] += len(sample)
     return votes.most_common(1)[0][0]

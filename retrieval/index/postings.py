@@ -1,12 +1,12 @@
 """The keyword index: writing postings, and BM25 over those of a question's terms."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from retrieval.index import sql
-from retrieval.index.models import POSITION_BITS, Segment
+from retrieval.index.models import POSITION_BITS, Bundle, Segment
 from retrieval.index.scope import Scope
 
 ENTRY = np.dtype([("passage", "<i8"), ("count", "u1"), ("length", "<u2")])
@@ -33,6 +33,11 @@ def write(segment: Segment, passages: list[np.ndarray]) -> None:
     columns = {"generation_id": "int8", "part": "int8", "segment_id": "int8", "term": "int8", "entries": "bytea"}
     rows = ((segment.generation_id, segment.id, segment.id, *posting) for posting in invert(segment.id, passages))
     sql.copy("index_posting", columns, rows)
+
+
+def write_bundle(bundle: Bundle, postings: Iterable[tuple[int, bytes]]) -> None:
+    columns = {"generation_id": "int8", "part": "int8", "bundle_id": "int8", "term": "int8", "entries": "bytea"}
+    sql.copy("index_posting", columns, ((bundle.generation_id, -bundle.id, bundle.id, *each) for each in postings))
 
 
 def invert(segment_id: int, passages: list[np.ndarray]) -> Iterator[tuple[int, bytes]]:

@@ -79,7 +79,7 @@ def test_reindex_switches_unless_the_golden_set_gets_worse(school, pottery, monk
     assert f"0 got better and 1 worse.\nGot worse:\n- {HOW_HOT}" in out.getvalue()
     assert serving() == first
 
-    assert "Of 4 golden questions, 0 got better and 0 worse" in command("reindex")
+    assert "Of 4 golden questions, 0 got better and 0 worse" in command("reindex", "north", "Pottery 101")
     assert serving() != first
     command("reindex", "north", "--roll-back")
     assert serving() == first

@@ -144,7 +144,6 @@ def test_the_command_rebuilds_what_is_out_of_date(school, shelf, settings, capsy
     for arguments in ([], [], ["--roll-back"]):
         call_command("reindex", "north", *arguments)
 
-    _, rebuilt, again, rolled_back = capsys.readouterr().out.splitlines()
-    assert rebuilt.startswith("Pottery 101: now served by wide")
-    assert again == "There is nothing to do."
+    _, rebuilt, rolled_back = capsys.readouterr().out.splitlines()
+    assert rebuilt.startswith("north, Pottery 101: now served by wide")
     assert "MiniLM" in rolled_back

@@ -34,7 +34,13 @@ def test_a_word_matches_its_other_forms(language, asked, written):
 
 @pytest.mark.parametrize(
     ("text", "language"),
-    [(GERMAN, "de"), (CHINESE, "zh"), ("for (int i = 0; i < n; i++) sum += a[i];", "en"), ("E-417", "en"), ("", "en")],
+    [
+        (GERMAN, "de"),
+        (CHINESE, "zh"),
+        ("for (int i = 0; i < n; i++) sum += a[i];", "en"),
+        ("Bisque quiz.", "en"),
+        ("", "en"),
+    ],
     ids=range(5),
 )
 def test_the_language_is_told_from_the_text(text, language):

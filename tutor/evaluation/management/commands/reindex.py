@@ -4,6 +4,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
 from retrieval.index.api import CannotReindex, ModelUnavailable, SearchFailed, reindex, roll_back
+from retrieval.index.generations import is_outdated
 from retrieval.index.models import Generation
 from retrieval.readers.characters import one_line
 from tenants.context import enter
@@ -21,7 +22,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("organization", nargs="?", help="its subdomain; by default every organization")
-        parser.add_argument("course", nargs="?", help="its id or title; by default every course")
+        parser.add_argument("course", nargs="?", help="its id or title; by default every course that is out of date")
         way = parser.add_mutually_exclusive_group()
         way.add_argument("--embedder", default="", help="a model's name or folder; by default the configured one")
         way.add_argument("--roll-back", action="store_true", help="serve the previous index again")
@@ -31,9 +32,7 @@ class Command(BaseCommand):
         refused = 0
         for found in [organization_called(organization)] if organization else Organization.objects.order_by("slug"):
             with enter(found):
-                role = Generation.Role.PREVIOUS if options["roll_back"] else Generation.Role.SERVING
-                indexed = Course.objects.filter(collection__generations__role=role).order_by("title")
-                for one in [course_called(course)] if course else list(indexed):
+                for one in [course_called(course)] if course else concerned(options["embedder"], options["roll_back"]):
                     refused += not self.switch(one, f"{found.slug}, {one_line(one.title)}", options)
         if refused:
             raise CommandError(f"Courses that kept their index: {refused}. The causes are above.")
@@ -65,3 +64,9 @@ class Command(BaseCommand):
                     f"Of {gate.compared} golden questions, {len(gate.better)} got better and {len(gate.worse)} worse."
                 )
                 self.stdout.write("".join(listed("Got worse:", gate.worse)))
+
+
+def concerned(embedder: str, rolling_back: bool) -> list[Course]:
+    generations = Generation.objects.filter(role=Generation.Role.PREVIOUS if rolling_back else Generation.Role.SERVING)
+    chosen = [each for each in generations if rolling_back or is_outdated(each) or embedder not in ("", each.embedder)]
+    return list(Course.objects.filter(collection__generations__in=chosen).order_by("title"))
