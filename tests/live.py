@@ -35,6 +35,14 @@ def alive(processes):
     return [process for process in processes if is_alive(process)]
 
 
+def add_document(api, course_id, name, content):
+    """Upload it, and wait until a worker has indexed it."""
+    upload = api.post("/ingest/document", data={"course_id": course_id}, files={"file": (name, content)}).json()
+    job = f"/ingest/jobs/{upload['ingest_job_id']}"
+    wait_for(lambda: api.get(job).json()["status"] in ("ready", "failed"))
+    assert api.get(job).json()["status"] == "ready", api.get(job).json()
+
+
 class Instance:
     """`with Instance(folder, TUTOR_MODEL="...") as instance:` serves until the block ends."""
 

@@ -17,7 +17,8 @@ def worker() -> list[str]:
 
 
 def scheduler() -> list[str]:
-    return ["nice", "-n", "15", *CELERY, "beat"]
+    """Without Django's checks, which would import every view into a process that only keeps time."""
+    return ["env", "CELERY_SKIP_CHECKS=1", *CELERY, "beat"]
 
 
 def management(*arguments: str) -> list[str]:

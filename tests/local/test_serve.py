@@ -1,0 +1,136 @@
+"""`course-tutor serve`, as real processes."""
+
+import re
+import signal
+import socket
+import subprocess
+import zipfile
+from urllib.parse import urlsplit
+
+import httpx
+import pytest
+
+from tests.live import CHECKOUT, Instance, add_document, alive, wait_for
+
+NOTE = "# Firing\n\nThe bisque kiln is fired to 1060 degrees.\n\n# Glaze\n\nCeladon turns green in reduction.\n"
+
+
+def add_note(api, content=NOTE):
+    course_id = api.post("/courses", json={"title": "Pottery"}).json()["id"]
+    add_document(api, course_id, "kiln.md", content)
+    return {"course_id": course_id}
+
+
+def first_citation(api, course_id, question="How hot is the bisque kiln fired?"):
+    return api.post("/query", json={"course_id": course_id, "query": question}).json()["citations"][0]
+
+
+def refusal(done):
+    """The one line that a command failed with."""
+    assert done.returncode == 1
+    (line,) = done.stderr.splitlines()
+    return line
+
+
+@pytest.fixture(scope="module")
+def pottery(served):
+    organization = served.create_org("pottery")
+    return organization | add_note(served.api(organization["api_key"]))
+
+
+def test_an_upload_becomes_a_cited_answer_through_the_real_worker(served, pottery):
+    citation = first_citation(served.api(pottery["api_key"]), pottery["course_id"])
+    assert citation["source"] == "kiln.md"
+    assert "1060 degrees" in citation["quote"]
+
+
+def test_commands_in_another_shell_print_the_port_in_use(served, pottery):
+    assert pottery["url"] == f"http://pottery.localhost:{served.port}"
+
+
+def test_only_the_web_server_opens_a_port_and_on_loopback(served):
+    listening = [each.laddr for p in served.processes() for each in p.net_connections() if each.status == "LISTEN"]
+    assert listening == [("127.0.0.1", served.port)]
+
+
+def test_a_second_server_on_the_same_folder_is_refused(served):
+    assert refusal(served.run("serve", "--port", served.port + 1)).startswith("Course Tutor is already running")
+    assert (served.data_dir / "port").read_text() == str(served.port)
+
+
+def test_a_busy_port_is_explained(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        port = busy.getsockname()[1]
+        assert refusal(Instance(tmp_path).run("serve", "--port", port)).startswith(f"Port {port} is in use")
+
+
+def test_service_returns_by_itself_after_its_processes_are_killed(served, pottery):
+    for service in ("worker", "valkey", "postgres"):
+        served.process_of(service).kill()
+    wait_for(lambda: "The postgres process stopped" in served.output and served.is_healthy())
+
+    api = served.api(pottery["api_key"])
+    note = add_note(api, "The wheel room closes at 21:30.")
+    assert "21:30" in first_citation(api, note["course_id"], "When does the wheel room close?")["quote"]
+
+
+def test_a_backup_of_the_running_server_is_restored_whole(served, pottery, tmp_path):
+    backup, damaged, copy = tmp_path / "backup.zip", tmp_path / "damaged.zip", Instance(tmp_path / "copy")
+    assert served.run("backup", backup).returncode == 0
+    assert backup.stat().st_mode & 0o077 == 0
+    with zipfile.ZipFile(backup) as archive:
+        stored = [archive.read(name) for name in archive.namelist() if name.startswith("files/")]
+    assert NOTE.encode() in stored
+    damaged.write_bytes(backup.read_bytes().replace(b"1060 degrees", b"1061 degrees"))
+
+    assert "is damaged" in refusal(copy.run("restore", damaged))
+    assert copy.run("restore", backup).returncode == 0
+    assert "not empty" in refusal(copy.run("restore", backup))
+
+    assert (copy.data_dir / "secret_key").read_text() == (served.data_dir / "secret_key").read_text()
+    assert sorted(path.read_bytes() for path in copy.data_dir.glob("uploads/**/*") if path.is_file()) == sorted(stored)
+    with copy:
+        assert "1060 degrees" in first_citation(copy.api(pottery["api_key"]), pottery["course_id"])["quote"]
+
+
+def latest_release(folder):
+    """The code of the newest `v*` tag. Until there is one, the checkout is the only release."""
+    tag = subprocess.run(
+        ["git", "describe", "--tags", "--abbrev=0", "--match=v*"], cwd=CHECKOUT, capture_output=True, text=True
+    )
+    if tag.returncode:
+        return CHECKOUT
+    subprocess.run(["git", "archive", f"--output={folder}.zip", tag.stdout.strip()], cwd=CHECKOUT, check=True)
+    with zipfile.ZipFile(f"{folder}.zip") as archive:
+        archive.extractall(folder)
+    return folder
+
+
+def signed_in_page(instance, role):
+    link = urlsplit(re.search(rf"{role} +(\S+)", instance.output)[1])
+    with httpx.Client(base_url=instance.url, headers={"Host": link.netloc}, follow_redirects=True) as browser:
+        token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', browser.get(link.path).text)[1]
+        return browser.post(link.path, data={"csrfmiddlewaretoken": token}).text
+
+
+def test_a_folder_left_by_a_killed_release_opens_with_this_code_and_ctrl_c_leaves_nothing(tmp_path):
+    release = Instance(tmp_path, "--demo", PYTHONPATH=str(latest_release(tmp_path / "release")))
+    with release:
+        release.wait_for_output("As the learner")
+        key = release.create_org("pottery")["api_key"]
+        note = add_note(release.api(key))
+        killed = release.processes()
+        release.stop(signal.SIGKILL)
+
+    with Instance(tmp_path, "--demo") as current:
+        current.wait_for_output("As the learner")
+        assert "1060 degrees" in first_citation(current.api(key), note["course_id"])["quote"]
+        page = signed_in_page(current, "Learner")
+        assert "Sam Rivera" in page
+        assert "CS 201" in page
+        assert '"ERROR"' not in current.output
+
+        running = current.processes()
+        assert current.stop(signal.SIGINT) == 0
+        assert alive(running) == []
+    wait_for(lambda: not alive(killed), seconds=20)
