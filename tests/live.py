@@ -78,6 +78,7 @@ class Instance:
         return self.log.read_text()
 
     def start(self):
+        self.log.unlink(missing_ok=True)  # What is left of a killed run may still write to the old one.
         with self.log.open("w") as log:
             command = management("serve", "--port", str(self.port), *self.arguments)
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)

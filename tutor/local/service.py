@@ -77,8 +77,8 @@ class Service:
             self.log_file.replace(self.log_file.with_suffix(".previous.log"))
         with self.log_file.open("wb") if self.log_file else contextlib.nullcontext() as log:
             # In a group of its own, Ctrl-C does not reach it, so we can stop the services in order.
-            options = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, "process_group": 0} | self.options
-            self._process = subprocess.Popen(self.command, **options)
+            defaults: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, "process_group": 0}
+            self._process = subprocess.Popen(self.command, **defaults | self.options)
         pid = self._process.pid
         self._watchdog = subprocess.Popen(
             ["/bin/sh", "-c", WATCHDOG, "watchdog", self.stop_signal.name.removeprefix("SIG"), str(pid)],

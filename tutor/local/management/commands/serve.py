@@ -13,7 +13,7 @@ SECONDS_TO_DRAIN = 120
 
 class Command(BaseCommand):
     help = "Start the database, broker, worker, scheduler and web server. Ctrl-C stops them all."
-    requires_system_checks = ()  # The `prepare` step runs them.
+    requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=int, default=DEFAULT_PORT)

@@ -8,6 +8,7 @@ from tutor.operations.backups import BackupFailed, back_up
 
 class Command(BaseCommand):
     help = "Save the database, the stored files and the secret key to one ZIP file. The server may be running."
+    requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, help="The file to create.")

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.core.checks import Tags
 from django.core.management.base import BaseCommand, CommandError
 
 from retrieval.index.api import ModelUnavailable, prepare_models
@@ -8,6 +9,7 @@ from tutor.operations.migrating import migrate
 
 class Command(BaseCommand):
     help = "Update the database and fetch the search models. `serve` does this at every start."
+    requires_system_checks = (Tags.security,)  # The others import every view, which would slow each start.
 
     def handle(self, *args: Any, **options: Any) -> None:
         migrate()

@@ -11,6 +11,7 @@ from tutor.operations.backups import BackupFailed, restore
 
 class Command(BaseCommand):
     help = "Fill a new data folder, or an empty database, from a backup. It never overwrites a database."
+    requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, help="A file that `backup` made.")

@@ -12,6 +12,7 @@ from tenants.models import Domain, Organization
 
 class Command(BaseCommand):
     help = "Give an organization a host name of its own. Its subdomain keeps working."
+    requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("slug")
