@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from tutor.courses.access import Seat, documents_of
 from tutor.evaluation.labels import LONGEST_QUOTE, LONGEST_TEXT, asked_before
 from tutor.evaluation.models import GoldenQuestion, Kind, Split
+from tutor.evaluation.reviewing import SELECTIONS
 
 
 def text_area(rows: int) -> forms.Textarea:
@@ -75,4 +76,19 @@ class ImportForm(forms.Form):
         help_text=_(
             "Columns: question, kind, doc, quote, answer. A question that is already here takes the new label."
         ),
+    )
+
+
+class AnswerFilterForm(forms.Form):
+    show = forms.ChoiceField(choices=[(name, name) for name in SELECTIONS], required=False)
+    before = forms.DateTimeField(required=False)
+
+
+class ExpectedForm(forms.Form):
+    expected = forms.CharField(
+        label=_("Which sentence of the course answers it?"),
+        required=False,
+        max_length=LONGEST_QUOTE,
+        widget=text_area(2),
+        help_text=_("Paste it, to see whether search missed it or the tutor had it and did not use it."),
     )

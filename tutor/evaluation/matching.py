@@ -6,11 +6,12 @@ from retrieval.audience import Audience, readable_documents
 from retrieval.index.api import Hit
 from retrieval.models import Document
 from retrieval.readers.characters import letters
+from tutor.chat.models import Citation
 
 Item = Mapping[str, str]
 
 
-def is_named(item: Item, document: Hit | Document) -> bool:
+def is_named(item: Item, document: Hit | Document | Citation) -> bool:
     names = (document.doc_id, document.source, document.title)
     return not item["doc"] or item["doc"].casefold() in map(str.casefold, names)
 
@@ -28,6 +29,10 @@ def holds(passage: str, quote: str) -> bool:
 
 def is_evidence(hit: Hit, item: Item) -> bool:
     return is_named(item, hit) and (not item["quote"] or holds(hit.text, item["quote"]))
+
+
+def is_cited(item: Item, citations: Sequence[Citation]) -> bool:
+    return any(is_named(item, one) and (not item["quote"] or holds(one.quote, item["quote"])) for one in citations)
 
 
 def rank_of(item: Item, hits: Sequence[Hit]) -> int | None:

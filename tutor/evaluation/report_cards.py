@@ -25,6 +25,7 @@ from tutor.courses.models import Course
 from tutor.evaluation import tasks
 from tutor.evaluation.models import FAILING, RESULT_FIELDS, Cause, Check, GoldenQuestion
 from tutor.evaluation.trials import Trial, tried
+from tutor.llm import prompts
 from tutor.llm.routes import routes
 
 logger = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ DELAY = timedelta(seconds=20)
 RETRY = timedelta(minutes=2)
 LONGEST_CHECK_SECONDS = 600
 CHECKS_KEPT = 30
+ANSWER_PROMPTS = ("answer", "native", "markers", "rewrite")
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ def setup_of(course: Course) -> dict[str, str]:
         Cause.DOCUMENTS: revision_of(course.collection_id),
         Cause.INDEX: serving.name if serving else "",
         Cause.MODELS: ", ".join(models + [route.name for route in routes()]),
-        Cause.PROMPTS: "",
+        Cause.PROMPTS: prompts.load("tutor.chat", *ANSWER_PROMPTS).version,
         Cause.QUESTIONS: "{count}, {latest}".format(**questions),
     }
 

@@ -58,6 +58,7 @@ class Run(BaseModel):
     course: str
     setup: dict[str, str]
     results: list[Result]
+    answered_by: str = ""
     agreement: list[Agreement] = []
 
     def of_kind(self, kind: Kind) -> list[Result]:

@@ -75,8 +75,10 @@ def answers_report(run: Run) -> Iterator[str]:
     attempts = [attempt for result in run.results for attempt in result.attempts]
     of_kind = {kind: [attempt for result in run.of_kind(kind) for attempt in result.attempts] for kind in Kind}
     valid = [number < attempt.valid_citations for attempt in attempts for number in range(attempt.citations)]
-    repeats = len(run.results[0].attempts)
-    yield f"Answers by {run.setup['models']}. Prompts: {run.setup['prompts']}."
+    asked = [result for result in run.results if result.attempts]
+    repeats = len(asked[0].attempts)
+    yield f"{len(asked)} of {len(run.results)} questions answered by {run.answered_by}."
+    yield f"Prompts: {run.setup['prompts']}."
     rows = [
         ["citations that are valid", share(valid)],
         ["answers that cite", share(one.citations > 0 for one in of_kind[Kind.ANSWERABLE] if one.outcome != "refused")],
@@ -85,13 +87,13 @@ def answers_report(run: Run) -> Iterator[str]:
         ["correct, by the judge", share(one.correct for one in attempts)],
         ["grounded, by the judge", share(one.grounded for one in attempts)],
         ["model or judge failed", share(one.model_failed for one in attempts)],
-        *([f"pass^{k}", f"{pass_to_the(k, run.results):.3f}"] for k in range(1, repeats + 1)),
+        *([f"pass^{k}", f"{pass_to_the(k, asked):.3f}"] for k in range(1, repeats + 1)),
     ]
     yield table(["answers", "share"], rows)
     if run.agreement:
         headers = ["judge against labels", "cases", "agreement", "Cohen's kappa"]
         yield table(headers, [[one.criterion, one.cases, one.share, one.kappa] for one in run.agreement])
-    passes = [(sum(one.passed for one in result.attempts), result.question) for result in run.results]
+    passes = [(sum(one.passed for one in result.attempts), result.question) for result in asked]
     yield from listed("Answers that failed:", [f"{n}/{repeats} passed: {text}" for n, text in passes if n < repeats])
 
 

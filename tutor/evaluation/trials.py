@@ -7,6 +7,9 @@ from retrieval.audience import Audience
 from retrieval.index.api import Hit, Ranking, Stages, search
 from retrieval.index.models import Generation
 from tenants.context import current_organization
+from tutor.chat.finding import Found
+from tutor.chat.shelves import shelf_of
+from tutor.chat.whole_documents import asks_for_whole, whole_for
 from tutor.courses.models import Course
 from tutor.evaluation.matching import Library, holds, rank_of
 from tutor.evaluation.models import GoldenQuestion, Kind, Verdict
@@ -51,21 +54,24 @@ def tried(course: Course, questions: Iterable[GoldenQuestion], role: str = Gener
     library = Library(audience)
     for golden in questions:
         ranking = ranking_for(audience, golden, role=role)
-        refused = not ranking.relevant
-        verdict = verdict_on(golden, ranking.hits, refused, library)
+        whole = whole_for(golden.question, shelf_of(audience), ranking) if asks_for_whole(golden.question) else None
+        found = Found(ranking, whole)
+        refused = not found.relevant
+        verdict = verdict_on(golden, found, library)
         ranks = ranks_in(ranking.hits, golden) if golden.kind == Kind.ANSWERABLE else []
         yield Trial(golden, verdict, refused, ranks, ranking.index_version)
 
 
-def verdict_on(golden: GoldenQuestion, hits: Sequence[Hit], refused: bool, library: Library) -> Verdict:
+def verdict_on(golden: GoldenQuestion, found: Found, library: Library) -> Verdict:
+    hits, refused, read_whole = found.ranking.hits, not found.relevant, found.whole.hits if found.whole else []
     match golden.kind:
         case Kind.LEAK:
-            return Verdict.LEAKED if leaks(golden, hits, library) else Verdict.HIDDEN
+            return Verdict.LEAKED if leaks(golden, [*hits, *read_whole], library) else Verdict.HIDDEN
         case Kind.OFF_TOPIC:
             return Verdict.REFUSED if refused else Verdict.NOT_REFUSED
         case Kind.NOT_COVERED:
             return Verdict.REFUSED if refused else Verdict.LEFT_TO_MODEL
-    if any(ranks_in(hits[:PASSING_RANK], golden)):
+    if any(ranks_in([*hits[:PASSING_RANK], *read_whole], golden)):
         return Verdict.WRONGLY_REFUSED if refused else Verdict.FOUND
     available = any(ranks_in(hits, golden)) or any(library.holding(item) for item in golden.evidence)
     return Verdict.MISSED if available else Verdict.SOURCE_GONE

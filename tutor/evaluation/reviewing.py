@@ -1,0 +1,76 @@
+"""What a course's staff may see of the tutor's answers, and keeping one as a golden question."""
+
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+
+from accounts import audit
+from accounts.models import Member
+from tenants.context import current_organization
+from tutor.chat.models import Intent, Message, Outcome, Rating
+from tutor.chat.questions import MARKERS
+from tutor.courses.access import Seat, staff_seat_in
+from tutor.evaluation.golden import add_golden_question
+from tutor.evaluation.labels import LONGEST_TEXT, MOST_EVIDENCE, BadLabel
+from tutor.evaluation.matching import Library
+from tutor.evaluation.models import GoldenQuestion, Origin
+from tutor.evaluation.trials import any_learner
+from tutor.llm.masking import without_members
+
+PAGE_SIZE = 30
+SELECTIONS = {
+    "all": Q(),
+    "unhelpful": Q(rating=Rating.DOWN),
+    "refused": Q(outcome=Outcome.REFUSED),
+    "unsupported": Q(unsupported=True),
+    "helpful": Q(rating=Rating.UP),
+}
+
+
+def reviewable() -> QuerySet[Message]:
+    """What a learner wrote in distress stays theirs, unless they sent it to the staff."""
+    is_open = Q(intent__in=[Intent.QUESTION, Intent.REWORK]) | Q(asked_instructor_at__isnull=False)
+    return Message.objects.filter(is_open).exclude(outcome="").select_related("conversation__member")
+
+
+def reviewed_answer(member: Member, message_id: UUID) -> tuple[Seat, Message]:
+    message = get_object_or_404(reviewable(), id=message_id)
+    return staff_seat_in(member, message.course_id), message
+
+
+def answers_in(seat: Seat, selection: str, before: datetime | None = None) -> QuerySet[Message]:
+    """Newest first."""
+    audit.record("answers.listed", by=seat.member, target=seat.course)
+    chosen = reviewable().filter(SELECTIONS[selection], course=seat.course).defer("trace", "answer", "steps")
+    return (chosen.filter(created_at__lt=before) if before else chosen).order_by("-created_at")
+
+
+def asker_name(message: Message) -> str | None:
+    is_named = message.asked_instructor_at or current_organization().staff_see_names
+    return str(message.conversation.member) if is_named else None
+
+
+def as_staff_read(text: str, message: Message) -> str:
+    """Learners also sign their questions."""
+    return text if asker_name(message) else without_members(text, message.conversation.member)
+
+
+def keep_as_golden(seat: Seat, message: Message, expected: str = "") -> GoldenQuestion:
+    """With the sentence that should have been found or, without one, with what the answer cites and says."""
+    library = Library(any_learner(seat.course))
+    cited = [{"doc": each.source, "quote": each.quote} for each in message.citations.exclude(quote="")[:MOST_EVIDENCE]]
+    wanted = [{"doc": "", "quote": expected}] if expected else cited
+    evidence = [item | {"doc": found.source} for item in wanted if (found := library.holding(item))]
+    if not evidence:
+        raise BadLabel(_("A golden question needs a sentence from a document that learners can read. Paste one."))
+    is_model_answer = not expected and message.outcome == Outcome.ANSWERED and evidence == cited
+    return add_golden_question(
+        seat,
+        without_members(message.standalone, message.conversation.member),
+        evidence=evidence,
+        answer=MARKERS.sub("", message.answer)[:LONGEST_TEXT] if is_model_answer else "",
+        origin=Origin.FEEDBACK,
+    )
