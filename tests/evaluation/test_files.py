@@ -39,6 +39,7 @@ SAVED = {
     "typed": sheet(", ").replace("question", "Question ").replace("doc", "Document").replace("off-topic", "Off topic"),
     "pasted twice": sheet() * 2,
     "json lines": "\r\n\r\n".join(map(json.dumps, OBJECTS)),
+    "from a chatbot": f"```csv\n{sheet()}```\n",
     "json list": json.dumps(OBJECTS, indent=2),
 }
 

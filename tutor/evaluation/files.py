@@ -24,6 +24,8 @@ MAX_ROWS = 20_000
 CAUSES_SHOWN = 5
 HEADING_WITHIN = 20_000
 OFFICE_AND_PDF = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")
+FENCE = re.compile(r"\A\s*```\w*$|^```\s*\Z", re.MULTILINE)  # Around a set that was copied from a chatbot.
+JSON_START = re.compile(r'^[ \t\[]*\{\s*"\w', re.MULTILINE)
 COLUMNS = ["question", "kind", "doc", "quote", "answer", "earlier", "language", "split"]
 # By a name's letters alone.
 NAMES = {name: name for name in [*COLUMNS, "evidence", "history"]} | {
@@ -55,9 +57,7 @@ def read(file: IO[bytes]) -> list[GoldenQuestion]:
     text = text_of(file)
     questions: dict[str, GoldenQuestion] = {}
     causes = []
-    for count, (line, fields) in enumerate(
-        json_rows(text) if re.match(r'\s*(\{\s*"|\[\s*\{)', text) else csv_rows(text)
-    ):
+    for count, (line, fields) in enumerate(json_rows(text) if JSON_START.search(text) else csv_rows(text)):
         if count == MAX_ROWS:
             raise UnreadableGoldenSet(_("A golden set may have %d rows at most. Split it.") % MAX_ROWS)
         try:
@@ -78,13 +78,13 @@ def text_of(file: IO[bytes]) -> str:
         raise UnreadableGoldenSet(_("A golden set may be 10 MB at most. Split it."))
     if not data.startswith(OFFICE_AND_PDF):
         with suppress(UnreadableDocument):
-            return decode(data).replace("\x1a", "").replace("\0", "")
+            return FENCE.sub("", clean(decode(data)))
     raise UnreadableGoldenSet(_("This is not a CSV or JSON Lines file. In a spreadsheet, choose Save as, then CSV."))
 
 
 def json_rows(text: str) -> Iterator[Row]:
     """Objects one after another, on however many lines each, or in a list."""
-    decoder, between = json.JSONDecoder(strict=False), re.compile(r"[^\s,\[\]\ufeff]")
+    decoder, between = json.JSONDecoder(strict=False), re.compile(r"[^\s,\[\]]")
     line, counted, end = 1, 0, 0
     while found := between.search(text, end):
         line, counted = line + text.count("\n", counted, found.start()), found.start()
@@ -134,7 +134,7 @@ def columns_in(row: list[str]) -> dict[str, int]:
 
 def as_typed(cell: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from taking text for a formula."""
-    return clean(cell[1:] if cell.startswith("'") and cell[1:].lstrip().startswith(FORMULA_STARTS) else cell).strip()
+    return (cell[1:] if cell.startswith("'") and cell[1:].lstrip().startswith(FORMULA_STARTS) else cell).strip()
 
 
 def label_from(fields: dict[str, Any]) -> dict[str, Any]:

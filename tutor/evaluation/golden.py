@@ -12,6 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts import audit
+from billing.limits import require_active
 from tenants.problems import Conflict
 from tutor.courses.access import Seat
 from tutor.courses.models import Course
@@ -53,6 +54,7 @@ def add_golden_question(seat: Seat, question: str, *, origin: Origin = Origin.ST
 def store(seat: Seat, questions: Sequence[GoldenQuestion]) -> Stored:
     """All of them or none. Their keys must differ."""
     hold_set(seat)
+    require_active()
     held = seat.course.golden_questions
     known = {golden.key: golden for golden in held.filter(key__in=[golden.key for golden in questions])}
     added = [golden for golden in questions if golden.key not in known]
@@ -73,6 +75,7 @@ def store(seat: Seat, questions: Sequence[GoldenQuestion]) -> Stored:
 @transaction.atomic
 def change_golden_question(seat: Seat, golden: GoldenQuestion, **label: Any) -> GoldenQuestion:
     hold_set(seat)
+    require_active()
     golden = golden_question_in(seat, golden.id)
     new = labelled(label_of(golden) | label)
     if seat.course.golden_questions.filter(key=new.key).exclude(id=golden.id).exists():
