@@ -26,6 +26,6 @@ def measure(bench: Bench) -> None:
         f"Speed on {folder.name}",
         ["", "Course Tutor", *PEERS, *(f"times faster than the {name}" for name in PEERS)],
         rows,
-        f"{ours['questions']} questions, each asked once. Course Tutor is timed through HTTP, a peer in its own process.",
+        f"{ours['questions']} questions, each asked once. Only Course Tutor is timed through HTTP.",
         digits=1,
     )
