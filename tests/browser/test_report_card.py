@@ -9,7 +9,7 @@ from tests.evaluation.pottery import HOW_HOT, KILN, add_material, run_chores
 def test_an_instructor_goes_from_a_helpful_answer_to_the_question_that_got_worse(school, browse, monkeypatch):
     add_material(school)
     ask = Asker(school)
-    ask.api.post(f"/api/v1/messages/{ask(HOW_HOT)['message_id']}/feedback", {"rating": "up"})
+    ask.api.put(f"/api/v1/messages/{ask(HOW_HOT)['message_id']}/feedback", {"rating": "up"})
     page = browse(school, school.instructor, viewport=PHONE)
 
     def is_well_made():

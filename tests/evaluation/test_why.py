@@ -68,7 +68,7 @@ def test_a_deleted_documents_words_are_not_in_the_trace(school, ask, why):
 
 def test_names_are_hidden_until_the_learner_or_the_organization_shows_them(school, ask, why):
     signed, sent = ask(f"{WHEN} From Lena Brandt"), ask(FOOTBALL)
-    ask.api.post(f"/api/v1/messages/{signed['message_id']}/feedback", {"rating": "down", "comment": "No. Lena Brandt"})
+    ask.api.put(f"/api/v1/messages/{signed['message_id']}/feedback", {"rating": "down", "comment": "No. Lena Brandt"})
     client, api = school.client(school.instructor), school.api(school.instructor)
 
     def everything():
@@ -100,7 +100,7 @@ def test_learners_see_no_trace_and_staff_see_no_distress(school, ask, why):
 def test_a_helpful_answer_becomes_a_golden_question(school, ask, anthropic):
     anthropic.script(Reply(Text("It reaches 950 degrees.", cite="950 degrees")))
     helpful, refused = ask(HOW_HOT), ask(FOOTBALL)
-    ask.api.post(f"/api/v1/messages/{helpful['message_id']}/feedback", {"rating": "up"})
+    ask.api.put(f"/api/v1/messages/{helpful['message_id']}/feedback", {"rating": "up"})
     api = school.api(school.assistant)
     [row] = api.get(f"/api/v1/courses/{school.course.id}/answers", {"show": "helpful"}).json()["results"]
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from retrieval.index.languages import language_of
+from retrieval.index.api import language_of
 from retrieval.readers.characters import letters
 from tenants.problems import Problem
 from tutor.evaluation.models import GoldenQuestion, Kind, Split
