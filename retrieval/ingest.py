@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from retrieval import archives, files, jobs, queue, versions
+from retrieval import archives, files, jobs, queue, suspicion, versions
 from retrieval.extraction import UnreadableDocument
 from retrieval.index import api as index
 from retrieval.models import Document, IngestJob, Stage, Status
@@ -94,6 +94,7 @@ def read(job: IngestJob) -> None:
         version_read.send(Document, version=version)
         index.add_passages(version, version.extraction())
         warnings = [*extraction.warnings, *namesakes(document, version.source)]
+        warnings += suspicion.warnings_for(extraction, version.source)
         # A first version is found by keyword at once. A replacement waits for its vectors while the old one serves.
         if not document.version_id:
             versions.publish(document, job)

@@ -24,7 +24,7 @@ SYLLABUS = """# Syllabus
 
 ## Exams
 
-The final exam is on 14 December in Hall B. Bring a pencil and your sketchbook.
+The final exam is on 14 December in Hall 12. Bring a pencil and your sketchbook.
 
 ## Late work
 

@@ -85,7 +85,7 @@ class Answer:
             elif found.whole:
                 notice = _("These are only the best matching sentences, so they may not be the whole list.")
             else:
-                notice = _("These are the course's own words, quoted and not reworded.")
+                notice = _("No language model wrote or checked this.")
         self.take(quoting.written(quotes, hits), Outcome.QUOTED, cause, notice)
         self.traced(found.ranking.hits, [span.hit for run in quotes.runs for span in run])
 

@@ -1,5 +1,6 @@
 """From a question to the passages that may answer it."""
 
+import re
 from dataclasses import dataclass
 
 from billing.quotas import QuotaExceeded
@@ -20,6 +21,9 @@ from tutor.llm.prompts import shortened, tagged
 REWRITE_SECONDS = 2.0
 REWRITE_TURNS = 3
 TOPICS = 3
+NO_TOPIC = re.compile(
+    r"(?i)\W*\d*\W*|references|bibliography|appendix|index|contents|introduction|summary|conclusions?"
+)
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,8 @@ class Found:
 
     @property
     def topics(self) -> list[str]:
-        return list(dict.fromkeys(map(topic_of, self.ranking.hits)))[:TOPICS]
+        nearest = dict.fromkeys(map(topic_of, self.ranking.hits))
+        return [topic for topic in nearest if not NO_TOPIC.fullmatch(topic)][:TOPICS]
 
 
 def topic_of(hit: Hit) -> str:

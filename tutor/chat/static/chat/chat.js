@@ -103,6 +103,7 @@ async function ask(question) {
         if (name === "start") {
           saved = data.turn;
           form.elements.conversation.value = data.conversation;
+          document.querySelector('.sidebar [aria-current="page"]:not(#recent *)')?.removeAttribute("aria-current");
           history.replaceState(null, "", data.address);
           byId("welcome")?.remove();
         }

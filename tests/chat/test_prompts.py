@@ -1,0 +1,85 @@
+"""What any change to a prompt must keep true. The hostile cases are in tests/scenarios/test_injection.py."""
+
+from datetime import date, timedelta
+from unittest.mock import patch
+
+from django.utils import timezone
+
+from billing.ledger.models import Entry
+from billing.models import LanguageModel
+from tests.chat.asking import SYLLABUS, Asker, stock
+from tests.documents import add_document
+from tests.fakes.anthropic import Call
+from tests.fakes.anthropic.calls import tokens_in
+from tutor.chat.prompt import RULES_TOKENS, Brief, Budget, build
+from tutor.chat.questions import Turn
+from tutor.chat.shelves import Shelf, shelf_of
+from tutor.courses.access import every_learner
+from tutor.llm.routes import Route
+from tutor.llm.wire import parameters
+
+EXAM = "When is the final exam?"
+
+
+def size(request, model):
+    return sum(tokens_in(block) for _, block in Call(parameters(Route("", "", model.id, model), request)).blocks)
+
+
+def test_the_prefix_is_stable_cacheable_and_in_budget_however_long_the_conversation(school, settings):
+    stock(school, pinned=True)
+    shelf = shelf_of(every_learner(school.course))
+    turns = [Turn(f"Question {number} " * 30, "A long answer. " * 300) for number in range(40)]
+    for model in LanguageModel.objects.filter(id__in=[settings.TUTOR_MODEL, "local"]):
+        first = build(Brief("Pottery", shelf, [], "Why?", [], None, date(2027, 1, 1)), model)
+        later = build(Brief("Pottery", shelf, turns, "How? " * 1600, [], None, date(2027, 2, 2)), model)
+        assert first.prefix == later.prefix
+        assert "Question 39" in str(later.request.messages[-3])
+        assert "<earlier" in str(later.request.messages[0])
+        budget = Budget.of(model)
+        assert size(later.request, model) - size(later.prefix, model) <= budget.history + budget.question
+        assert size(later.request, model) + budget.passages + budget.answer <= model.context_tokens
+
+        bare = build(Brief("", Shelf(shelf.audience, "", []), [], "Why?", [], None, date(2027, 1, 1)), model)
+        assert (model.min_cacheable_tokens or 0) <= size(bare.prefix, model) <= RULES_TOKENS
+
+
+def test_a_busy_class_shares_one_cached_prefix_that_staff_do_not(school, anthropic):
+    stock(school, pinned=True)
+    add_document(school, "key.md", "# Marking key\n\nThe final exam's answer is B.", visibility="staff", pinned=True)
+    for number, member in enumerate([school.learner, school.assistant, school.owner] * 2):
+        Asker(school, member)(f"{EXAM} ({number})")
+    Asker(school, school.owner)(EXAM, as_member=school.owner.email)
+    reads = [call.usage["cache_read_input_tokens"] > 0 for call in anthropic.calls]
+    assert reads == [False] * 4 + [True] * 2 + [False]
+    assert ["Marking key" in call.prompt for call in anthropic.calls] == [False] * 6 + [True]
+    assert Entry.objects.filter(cache_read_tokens=anthropic.calls[5].usage["cache_read_input_tokens"]).count() == 2
+
+
+def test_an_answer_is_repeated_only_for_the_very_same_prompt(school, anthropic, settings):
+    _, syllabus = stock(school)
+    ask = Asker(school, school.owner)
+
+    def is_repeated(question=EXAM, **body):
+        return ask(question, **body)["usage"]["cached"]
+
+    assert not is_repeated()
+    first = ask.last
+    assert is_repeated("when is the  final exam")
+    assert (ask.last["answer"], ask.last["citations"]) == (first["answer"], first["citations"])
+    assert (len(anthropic.calls), Entry.objects.filter(is_question=True, cost=0).count()) == (1, 1)
+
+    assert not is_repeated("When is the final exam not?")
+    assert not any(is_repeated(f"Is the final exam in week {week}?") for week in (3, 4))
+    assert not any(is_repeated(f"{EXAM} My number is s1234567") for _ in range(2))
+    assert not any(is_repeated(history=[{"role": "user", "content": "What is glazing?"}]) for _ in range(2))
+    assert not is_repeated(as_member=school.owner.email)
+    with patch("django.utils.timezone.localdate", return_value=timezone.localdate() + timedelta(days=1)):
+        assert not is_repeated()
+
+    assert is_repeated()
+    ask.api.put(f"/api/v1/messages/{first['message_id']}/feedback", {"rating": "down"})
+    assert not is_repeated()
+    add_document(school, "syllabus.md", SYLLABUS.replace("pencil", "pen"), doc_id=syllabus.doc_id)
+    assert not is_repeated()
+    settings.TUTOR_MODEL = "claude-opus-5-5"
+    assert not is_repeated()
