@@ -12,7 +12,7 @@ from retrieval.audience import Audience
 from retrieval.index.api import Hit
 from retrieval.models import DocumentVersion
 from tenants.metrics import QUESTIONS
-from tutor.chat import phrases, quoting
+from tutor.chat import phrases, quote_layout, quoting
 from tutor.chat.drafts import Draft
 from tutor.chat.finding import Found
 from tutor.chat.links import links_in
@@ -86,7 +86,7 @@ class Answer:
                 notice = _("These are only the best matching sentences, so they may not be the whole list.")
             else:
                 notice = _("No language model wrote or checked this.")
-        self.take(quoting.written(quotes, hits), Outcome.QUOTED, cause, notice)
+        self.take(quote_layout.written(quotes, hits), Outcome.QUOTED, cause, notice)
         self.traced(found.ranking.hits, [span.hit for run in quotes.runs for span in run])
 
     def repeat(self, earlier: Message) -> None:

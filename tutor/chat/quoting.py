@@ -2,32 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby, takewhile
+from itertools import groupby, islice, takewhile
 
 import regex
 
 from retrieval.audience import Audience
 from retrieval.index.api import Hit, relevance
 from retrieval.index.terms import words
-from tutor.chat.drafts import Draft
-from tutor.chat.links import links_in
-from tutor.chat.sources import CELL_BREAK, LIST_MARKER, Span, joined, sentences_of, stretches
+from tutor.chat.sources import CELL_BREAK, Span, sentences_of, stretches
 from tutor.chat.whole_documents import Whole
 
 SEARCHED = 6  # Passages whose sentences compete.
-JUDGED = 10  # Sentences that the cross-encoder reads.
+JUDGED = 6  # Sentences that the cross-encoder reads.
 LONGEST_JUDGED = 400
-MOST_QUOTES = 3
-CLOSE_TO_BEST = 2.5  # In logits, like the next three.
+# In logits, as far as DOUBTFUL.
+CLOSE, CLOSE_WHEN_SURE = 6.0, 3.0
 PER_RANK = 0.5
 PER_SHARED_WORD = 1.0
-DOUBTFUL = -7.0
-ENOUGH_CHARACTERS = 600
+SURE, DOUBTFUL = 4.0, -5.0
+ENOUGH_CHARACTERS = 450
+SECTION_CHARACTERS = 170
+MOST_ROWS = 10
 MOST_LINES = 40
 
+ASKS_FOR_CODE = regex.compile(r"(?i)\b(?:(?:pseudo)?code (?:for|of)|implement\w*|in python)\b")
+GENERAL_WORDS = set(words("course class policy work explain tell say", "en"))
 POINTS_BACK = regex.compile(r"(?:It|Its|This|That|These|Those|They|Their|He|She|Such|Then|So|Otherwise|However|But)\b")
-MATH_OR_CODE = regex.compile(r"(\$\$.+?\$\$|\$[^\s$](?:[^$]*[^\s$])?\$(?!\d)|\\\(.+?\\\)|`[^`]+`)")
-SPECIAL = regex.compile(r"[\\*`]|(?<![\w/])_|~(?=~)|&(?=#?\w+;)|^[#>+=-]|(?<=^\d+)[.)]")
+
+Place = tuple[list[Span], int]  # A stretch of sentences, and the position of one.
 
 
 @dataclass(frozen=True)
@@ -36,34 +38,71 @@ class Quotes:
     doubtful: bool = False
 
 
+def lines_of(hits: Sequence[Hit]) -> list[list[Span]]:
+    return [[span for hit in run for span in sentences_of(hit)] for run in stretches(hits)]
+
+
 def best_sentences(audience: Audience, query: str, hits: Sequence[Hit], *, widen: bool = False) -> Quotes:
     """With `widen`, each comes with the sentences around it."""
-    lines = [[span for hit in run for span in sentences_of(hit)] for run in stretches(hits)]
-    rank = {hit.chunk_id: position for position, hit in enumerate(hits[:SEARCHED])}
-    asked = set(words(query, "en"))
-
-    def promise(line: list[Span], at: int) -> float:
-        span = line[at]
-        shared = len(asked.intersection(words(span.text, "en"))) + len(
-            asked.intersection(words(judged(line, at), "en"))
-        )
-        return PER_SHARED_WORD * shared / 2 - PER_RANK * rank[span.hit.chunk_id]
-
-    places = [(line, at) for line in lines for at, span in enumerate(line) if span.hit.chunk_id in rank]
-    places = [place for place in places if can_stand(*place)] or places
-    promising = sorted(((promise(*place), place) for place in places), key=lambda pair: -pair[0])[:JUDGED]
-    logits = relevance(audience, query, [judged(*place) for _, place in promising])
-    scored = [(logit + prior, place) for logit, (prior, place) in zip(logits, promising, strict=True)]
-    scored.sort(key=lambda pair: -pair[0])
+    lines, asked = lines_of(hits), stems(query)
+    scored, best_logit = contenders(audience, query, hits, lines)
+    is_sure = best_logit >= SURE
+    least = scored[0][0] - (CLOSE_WHEN_SURE if is_sure else CLOSE)
+    close = [with_context(*place, reach=2 * widen) for score, place in scored if score >= least]
+    if is_sure:
+        backup = [with_context(*place, reach=0) for _, place in scored if place[0][place[1]].hit is hits[0]][:1]
+    else:
+        # No one sentence plainly answers, and then the passage that search ranks first is the better guess.
+        backup = [
+            [line[at] for line in lines for at in range(len(line)) if line[at].hit is hits[0] and can_stand(line, at)]
+        ]
+    picks = [*section_named(asked, lines[:2]), *close[:1], *backup, *close[1:]]
+    if ASKS_FOR_CODE.search(query):
+        code = ([span] for line in lines for span in line if span.is_code and span.hit.version_id == hits[0].version_id)
+        picks = [*islice(code, 1), *picks]
     chosen: dict[Span, int] = {}
-    for position, (score, (line, at)) in enumerate(scored[:MOST_QUOTES]):
-        if score < scored[0][0] - CLOSE_TO_BEST or (not widen and size(chosen) > ENOUGH_CHARACTERS):
+    for position, spans in enumerate(picks):
+        if position > 1 and not widen and size(chosen) > ENOUGH_CHARACTERS:
             break
-        if not any(span.text == line[at].text for span in chosen):
-            for span in with_context(line, at, reach=2 if widen else 0):
-                chosen.setdefault(span, position)
+        said = {span.text for span in chosen}
+        chosen |= {span: position for span in spans if span.text not in said}
     runs = [run for line in lines for run in runs_in(line, chosen)]
-    return Quotes(sorted(runs, key=lambda run: min(chosen[span] for span in run)), max(logits) < DOUBTFUL)
+    return Quotes(sorted(runs, key=lambda run: min(chosen[span] for span in run)), best_logit < DOUBTFUL)
+
+
+def stems(text: str) -> set[str]:
+    return set(words(text, "en"))
+
+
+def contenders(
+    audience: Audience, query: str, hits: Sequence[Hit], lines: list[list[Span]]
+) -> tuple[list[tuple[float, Place]], float]:
+    """Sentences by score, and the best logit. Rank and shared words pick the few that the cross-encoder reads."""
+    rank = {hit.chunk_id: position for position, hit in enumerate(hits[:SEARCHED])}
+    places = [(line, at) for line in lines for at, span in enumerate(line) if span.hit.chunk_id in rank]
+    asked, priors = stems(query), []
+    for line, at in [place for place in places if can_stand(*place)] or places:
+        shared = len(asked & stems(line[at].text)) + len(asked & stems(judged(line, at)))
+        priors.append((PER_SHARED_WORD * shared / 2 - PER_RANK * rank[line[at].hit.chunk_id], (line, at)))
+    priors = sorted(priors, key=lambda pair: -pair[0])[:JUDGED]
+    logits = relevance(audience, query, [judged(*place) for _, place in priors])
+    scored = [(logit + prior, place) for logit, (prior, place) in zip(logits, priors, strict=True)]
+    return sorted(scored, key=lambda pair: -pair[0]), max(logits)
+
+
+def section_named(asked: set[str], lines: list[list[Span]]) -> list[list[Span]]:
+    """How a section opens, if the question is little more than its heading, as "When are office hours?" is."""
+    for line in lines:
+        hit = line[0].hit
+        heading, above = stems(" ".join(hit.headings[-1:])), stems(" ".join([hit.title, *hit.headings]))
+        if line[0].is_heading and asked & (heading - stems(hit.title)) and asked - GENERAL_WORDS <= above:
+            opening: dict[Span, int] = {}
+            for at, span in enumerate(line):
+                if size(opening) > SECTION_CHARACTERS and not (span.is_row or span.is_item):
+                    break
+                opening |= {span: 0} if can_stand(line, at) else {}
+            return [list(opening)[:MOST_ROWS]]
+    return []
 
 
 def size(spans: dict[Span, int]) -> int:
@@ -78,7 +117,7 @@ def runs_in(line: list[Span], chosen: dict[Span, int]) -> list[list[Span]]:
     ]
     for span, keep in zip(line, kept, strict=True):
         if keep:
-            chosen.setdefault(span, MOST_QUOTES)
+            chosen.setdefault(span, len(chosen))
     return [list(run) for keep, run in groupby(line, chosen.__contains__) if keep]
 
 
@@ -128,7 +167,7 @@ def with_context(line: list[Span], at: int, reach: int) -> list[Span]:
 
 def overview(whole: Whole) -> tuple[Quotes, bool]:
     """Every line about the thing to list, or else how each section opens; and whether some had to be left out."""
-    lines = [[span for hit in run for span in sentences_of(hit)] for run in stretches(whole.hits)]
+    lines = lines_of(whole.hits)
     if whole.listed:
         runs = [run for line in lines for run in mentions(line, whole.listed, leading=True)]
         if sum(map(len, runs)) < 3:
@@ -147,7 +186,7 @@ def tells(span: Span) -> bool:
 
 def mentions(line: list[Span], thing: str, *, leading: bool) -> list[list[Span]]:
     """With `leading`, only lines that start like "Week 3", and the rows of a table whose first column is "Week"."""
-    stem = set(words(thing, "en"))
+    stem = stems(thing)
     chosen: dict[Span, int] = {}
     for at, span in enumerate(line):
         if leading:
@@ -155,68 +194,6 @@ def mentions(line: list[Span], thing: str, *, leading: bool) -> list[list[Span]]
             where = header_of(line, at).partition(CELL_BREAK)[0] + " " + (label[1] if label and span.opens_line else "")
         else:
             where = judged(line, at)
-        if stem.intersection(words(where, "en")) and (can_stand(line, at) or (leading and span.is_heading)):
+        if stem & stems(where) and (can_stand(line, at) or (leading and span.is_heading)):
             chosen |= dict.fromkeys(line[at : at + 1 + (len(span.text) < 12 and not span.is_row)], 0)
     return [list(run) for keep, run in groupby(line, chosen.__contains__) if keep]
-
-
-def written(quotes: Quotes, hits: Sequence[Hit]) -> Draft:
-    draft = Draft(links_in("\n".join(span.text for run in quotes.runs for span in run)))
-    lines = [[span for hit in run for span in sentences_of(hit)] for run in stretches(hits)]
-    headers = {span: header_of(line, at) for line in lines for at, span in enumerate(line) if span.is_row}
-    open_table = None
-    for run in quotes.runs:
-        for layout, spans in groupby(run, lambda span: "row" if span.is_row else "code" if span.is_code else "prose"):
-            part = list(spans)
-            if layout == "row":
-                header = headers.get(part[0], "")
-                rows = [row for row in part if row.text != header]
-                if header and rows:
-                    write_rows(draft, header, rows, continues=header == open_table)
-                    open_table = header
-                    continue
-            open_table = None
-            draft.write("\n\n")
-            if layout == "code":
-                code = "\n\n".join(span.text for span in part)
-                fence = "`" * max([3, *(len(ticks) + 1 for ticks in regex.findall("`+", code))])
-                draft.write(f"{fence}\n{code}\n{fence}\n")
-                draft.cite(joined(part))
-            else:
-                write_prose(draft, part)
-    draft.close()
-    return draft
-
-
-def write_rows(draft: Draft, header: str, rows: list[Span], *, continues: bool) -> None:
-    names = header.split(CELL_BREAK)
-    if not continues:
-        draft.write(f"\n\n| {' | '.join(map(cell, names))} |\n|{' --- |' * len(names)}")
-    for row in rows:
-        draft.write(f"\n| {' | '.join(map(cell, row.text.split(CELL_BREAK, len(names) - 1)))}")
-        draft.cite([row])
-        draft.write(" |")
-
-
-def write_prose(draft: Draft, spans: list[Span]) -> None:
-    for position, span in enumerate(spans):
-        if span.is_item:
-            marker = LIST_MARKER.match(span.text)[0].strip()
-            draft.write(
-                f"{'' if not position else chr(10)}> {marker if regex.fullmatch(r'[0-9]+[.)]', marker) else '-'} "
-            )
-            draft.write(literal(span.text.removeprefix(marker)))
-        else:
-            is_apart = span.opens_line and position and (span.start > span.hit.start or spans[position - 1].is_item)
-            draft.write(("\n>\n> " if is_apart else " " if position else "> ") + literal(span.text))
-    draft.cite(joined(spans))
-
-
-def cell(text: str) -> str:
-    return literal(text).replace("|", "\\|")
-
-
-def literal(text: str) -> str:
-    """As Markdown that shows this text, with its formulas typeset."""
-    parts = MATH_OR_CODE.split(" ".join(text.split()))
-    return "".join(part if at % 2 else SPECIAL.sub(r"\\\g<0>", part) for at, part in enumerate(parts))

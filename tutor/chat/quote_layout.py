@@ -1,0 +1,76 @@
+"""Quotes as Markdown: prose in block quotes, rows in tables, code in fences."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import regex
+
+from retrieval.index.api import Hit
+from tutor.chat.drafts import Draft
+from tutor.chat.links import links_in
+from tutor.chat.quoting import Quotes, header_of, lines_of
+from tutor.chat.sources import CELL_BREAK, LIST_MARKER, Span, joined
+
+MATH_OR_CODE = regex.compile(r"(\$\$.+?\$\$|\$[^\s$](?:[^$]*[^\s$])?\$(?!\d)|\\\(.+?\\\)|`[^`]+`)")
+SPECIAL = regex.compile(r"[\\*`]|(?<![\w/])_|~(?=~)|&(?=#?\w+;)|^[#>+=-]|(?<=^\d+)[.)]")
+
+
+def written(quotes: Quotes, hits: Sequence[Hit]) -> Draft:
+    draft = Draft(links_in("\n".join(span.text for run in quotes.runs for span in run)))
+    lines = lines_of(hits)
+    headers = {span: header_of(line, at) for line in lines for at, span in enumerate(line) if span.is_row}
+    open_table = None
+    for run in quotes.runs:
+        for layout, spans in groupby(run, lambda span: "row" if span.is_row else "code" if span.is_code else "prose"):
+            part = list(spans)
+            if layout == "row":
+                header = headers.get(part[0], "")
+                rows = [row for row in part if row.text != header]
+                if header and rows:
+                    write_rows(draft, header, rows, continues=header == open_table)
+                    open_table = header
+                    continue
+            open_table = None
+            draft.write("\n\n")
+            if layout == "code":
+                code = "\n\n".join(span.text for span in part)
+                fence = "`" * max([3, *(len(ticks) + 1 for ticks in regex.findall("`+", code))])
+                draft.write(f"{fence}\n{code}\n{fence}\n")
+                draft.cite(joined(part))
+            else:
+                write_prose(draft, part)
+    draft.close()
+    return draft
+
+
+def write_rows(draft: Draft, header: str, rows: list[Span], *, continues: bool) -> None:
+    names = header.split(CELL_BREAK)
+    if not continues:
+        draft.write(f"\n\n| {' | '.join(map(cell, names))} |\n|{' --- |' * len(names)}")
+    for row in rows:
+        draft.write(f"\n| {' | '.join(map(cell, row.text.split(CELL_BREAK, len(names) - 1)))}")
+        draft.cite([row])
+        draft.write(" |")
+
+
+def write_prose(draft: Draft, spans: list[Span]) -> None:
+    for position, span in enumerate(spans):
+        if span.is_item:
+            marker = LIST_MARKER.match(span.text)[0].strip()
+            bullet = marker if marker[0].isdigit() else "-"
+            draft.write(f"\n> {bullet} " if position else f"> {bullet} ")
+            draft.write(literal(span.text.removeprefix(marker)))
+        else:
+            is_apart = span.opens_line and position and (span.start > span.hit.start or spans[position - 1].is_item)
+            draft.write(("\n>\n> " if is_apart else " " if position else "> ") + literal(span.text))
+    draft.cite(joined(spans))
+
+
+def cell(text: str) -> str:
+    return literal(text).replace("|", "\\|")
+
+
+def literal(text: str) -> str:
+    """As Markdown that shows this text, with its formulas typeset."""
+    parts = MATH_OR_CODE.split(" ".join(text.split()))
+    return "".join(part if at % 2 else SPECIAL.sub(r"\\\g<0>", part) for at, part in enumerate(parts))
