@@ -60,12 +60,13 @@ def reserve(
     timeout: float,
     part_of: Reservation | None = None,
     regional: bool = False,
+    terms: Terms | None = None,
 ) -> Reservation:
     """Hold a call's worst-case cost and, if it is one, a question. `timeout` is the caller's deadline in seconds.
 
     A further call for the same question, such as a rewrite, is reserved with `part_of` and `is_question=False`.
     """
-    terms, now = current_terms(), timezone.now()
+    terms, now = terms or current_terms(), timezone.now()
     if terms.is_lapsed:
         raise QuotaExceeded(_("Your organization's plan has ended. An owner can renew it under Billing."))
     call_id = uuid4()

@@ -56,12 +56,8 @@ def test_caching_halves_a_busy_class_s_cost_and_does_not_raise_a_quiet_one_s(sch
     quiet = [list(costs(20, hours=24, day=day)) for day in range(1, DAYS + 1)]
     savings = [sum(cost.cache_savings for cost in day) for day in quiet]
     quiet_each = sum(cost.total for day in quiet for cost in day) / (20 * DAYS)
-    print(
-        f"\nBusy: {reading:.1%} of calls read the cache; input ${each:.4f} an answer, {share:.0%} of ten 500-token chunks"
-    )
-    print(
-        f"Quiet: input ${quiet_each:.4f} an answer; caching lost money on {sum(day < 0 for day in savings)} of {DAYS} days"
-    )
+    print(f"\nBusy: {reading:.1%} read the cache; input ${each:.4f} an answer, {share:.0%} of ten 500-token chunks")
+    print(f"Quiet: input ${quiet_each:.4f} an answer; caching lost on {sum(day < 0 for day in savings)} of {DAYS} days")
     assert reading >= 0.9
     assert share <= 0.5
     assert sum(savings) >= 0

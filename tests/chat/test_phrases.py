@@ -24,7 +24,13 @@ def test_only_a_message_with_no_subject_is_small_talk_or_a_rework():
 
 
 def test_studying_a_subject_is_not_a_crisis():
-    for text in ("I’ve been thinking about suicide", "i dont want to be alive", "quiero morirme", "我不想活了"):
+    for text in (
+        "I’ve been thinking about suicide",
+        "i dont want to be alive",
+        "quiero morirme",
+        "我不想活了",
+        "want to die",
+    ):
         assert phrases.found_in(text, "crisis"), text
     for text in ("What did Durkheim say about suicide?", "How do I kill a process?", "Is self-harm covered in week 4?"):
         assert not (phrases.found_in(text, "crisis") or phrases.found_in(text, "distress")), text

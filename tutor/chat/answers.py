@@ -63,30 +63,8 @@ class Answer:
         self.message.topics = found.topics
 
     def quote(self, audience: Audience, found: Found, cause: str = "") -> None:
-        quotes, hits = quoting.Quotes([]), found.ranking.hits
-        if found.whole:
-            quotes, is_partial = quoting.overview(found.whole)
-            notice = (
-                _("These are the lines of “%s” that match, quoted word for word.")
-                if found.whole.listed
-                else _("This is how the sections of “%s” begin, quoted word for word. It is not a full summary.")
-            ) % found.whole.title
-            notice += " " + _("Some are left out: open the document for all of it.") if is_partial else ""
-        if found.whole and quotes.runs:
-            hits = found.whole.hits
-        else:
-            is_rework = self.message.intent == Intent.REWORK
-            hits = hits or (found.whole.hits if found.whole else [])
-            quotes = quoting.best_sentences(audience, found.ranking.query, hits, widen=is_rework)
-            if is_rework:
-                notice = _("Quotes cannot be reworded, so here is more of what the course says around them.")
-            elif quotes.doubtful:
-                notice = _("These are the closest sentences in the course, and they may not answer your question.")
-            elif found.whole:
-                notice = _("These are only the best matching sentences, so they may not be the whole list.")
-            else:
-                notice = _("No language model wrote or checked this.")
-        self.take(quote_layout.written(quotes, hits), Outcome.QUOTED, cause, notice)
+        quotes, notice = quotes_for(audience, found, is_rework=self.message.intent == Intent.REWORK)
+        self.take(quote_layout.written(quotes), Outcome.QUOTED, cause, notice)
         self.traced(found.ranking.hits, [span.hit for run in quotes.runs for span in run])
 
     def repeat(self, earlier: Message) -> None:
@@ -145,6 +123,28 @@ class Answer:
         QUESTIONS.add(message.outcome if progress == Progress.COMPLETE else progress)
         if message.outcome == Outcome.REFUSED:
             gap_found.send_robust(Message, message=message, reason="refused")
+
+
+def quotes_for(audience: Audience, found: Found, *, is_rework: bool) -> tuple[quoting.Quotes, str]:
+    """With the notice that says what they are."""
+    hits = found.ranking.hits
+    if whole := found.whole:
+        quotes, is_partial = quoting.overview(whole)
+        if whole.listed:
+            notice = _("These are the lines of “%s” that match.") % whole.title
+        else:
+            notice = _("This is how the sections of “%s” begin. It is not a full summary.") % whole.title
+        if quotes.runs:
+            return quotes, f"{notice} {_('Some are left out: open the document for all.')}" if is_partial else notice
+        hits = hits or whole.hits
+    quotes = quoting.best_sentences(audience, found.ranking.query, hits, widen=is_rework)
+    if is_rework:
+        return quotes, _("Quotes cannot be reworded, so here is more of what the course says around them.")
+    if quotes.doubtful:
+        return quotes, _("These are the closest sentences in the course, and they may not answer your question.")
+    if whole:
+        return quotes, _("These are only the best matching sentences, not all that the document says.")
+    return quotes, _("These sentences match your question best. They are quoted word for word.")
 
 
 def label_pages(citations: list[Citation]) -> None:

@@ -201,6 +201,7 @@ class Generation:
                 cited = {citation.chunk_id for citation in self.draft.citations}
                 pinned = [hit for source in self.built.evidence.sources for hit in source.hits if hit.chunk_id in cited]
                 self.answer.traced(self.found.ranking.hits, [*self.built.used, *self.research.found, *pinned])
+                message.documents = list({source.hits[0].document_id for source in self.built.evidence.sources})
                 message.steps, message.prompt_version = self.research.steps, self.built.version
                 usages = [call.usage for call in self.calls if call.usage]
                 message.usage = usage_summary(self.question_call.route.name, usages)

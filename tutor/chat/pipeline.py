@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.text import Truncator
 
 from billing.limits import require_active
+from billing.terms import Terms
 from retrieval.index.api import Filters, SearchFailed
 from tenants.metrics import QUESTIONS
 from tutor.chat import caching, finding, phrases
@@ -48,9 +49,9 @@ def ask(question: Question) -> Asked:
         answer.support(language)
     else:
         require_open(question.seat.course)
-        require_active()
+        terms = require_active()
         if not small_talk(answer):
-            generation = Pipeline(question, answer).run()
+            generation = Pipeline(question, answer, terms).run()
     if not generation:
         answer.finish()
     return Asked(answer, generation)
@@ -83,7 +84,7 @@ def small_talk(answer: Answer) -> bool:
 
 
 class Pipeline:
-    def __init__(self, question: Question, answer: Answer) -> None:
+    def __init__(self, question: Question, answer: Answer, terms: Terms) -> None:
         self.started = time.monotonic()
         self.question, self.answer, self.message = question, answer, answer.message
         self.audience = question.seat.audience()
@@ -93,8 +94,8 @@ class Pipeline:
         if conversation.document_id:
             self.filters = replace(self.filters or Filters(), documents=(conversation.document_id,))
         self.policy = Policy.current() if is_configured() else Policy()
-        self.routes = routes(policy=self.policy)
-        self.payer = Payer("answer", question.asker, question.seat.course.id)
+        self.routes = routes(policy=self.policy, terms=terms)
+        self.payer = Payer("answer", question.asker, question.seat.course.id, terms=terms)
         self.call: Call | None = None
 
     def run(self) -> Generation | None:
@@ -119,9 +120,10 @@ class Pipeline:
                 return None
         found = self.find()
         self.answer.traced(found.ranking.hits, [])
+        is_course_question = found.relevant and "?" in text
+        if not (is_course_question or self.answer.distress) and sounds_distressed(self.audience, text):
+            self.answer.distress = phrases.language_in(text)
         if not found.relevant:
-            if not self.answer.distress and sounds_distressed(self.audience, text):
-                self.answer.distress = phrases.language_in(text)
             self.answer.refuse(found)
         elif not self.routes:
             self.answer.quote(self.audience, found)

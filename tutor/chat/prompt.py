@@ -30,7 +30,7 @@ class Budget:
     pinned: int = 12_000
     history: int = 2000
     passages: int = 1700
-    whole: int = 40_000
+    whole: int = 30_000
     question: int = 8000
 
     @classmethod

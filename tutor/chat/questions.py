@@ -13,7 +13,7 @@ from tutor.courses.access import Seat
 LONGEST_QUESTION = 8000
 PASSAGES = 14
 REMEMBERED_TURNS = 40
-MARKERS = re.compile(r"(?<!\S)(?:\[\d+\])+| (?:\[\d+\])+")
+MARKERS = re.compile(r"(?:^|\s)(?:\[\d+\])+")
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,12 @@ class Question:
 def turns_from(history: list[dict[str, str]]) -> list[Turn]:
     turns: list[Turn] = []
     for said in history:
-        if said["role"] == "user" and said["content"].strip():
-            turns.append(Turn(said["content"]))
+        text = said["content"][:LONGEST_QUESTION].strip()
+        if said["role"] == "user" and text:
+            turns.append(Turn(text))
         elif said["role"] == "assistant" and turns:
-            turns[-1] = Turn(turns[-1].question, f"{turns[-1].answer}\n\n{MARKERS.sub('', said['content'])}".strip())
-    return turns
+            turns[-1] = Turn(turns[-1].question, f"{turns[-1].answer}\n\n{MARKERS.sub('', text)}".strip())
+    return turns[-REMEMBERED_TURNS:]
 
 
 def saved_turns(conversation: Conversation, audience: Audience) -> list[Turn]:

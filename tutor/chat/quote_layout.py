@@ -1,24 +1,21 @@
 """Quotes as Markdown: prose in block quotes, rows in tables, code in fences."""
 
-from collections.abc import Sequence
 from itertools import groupby
 
 import regex
 
-from retrieval.index.api import Hit
 from tutor.chat.drafts import Draft
 from tutor.chat.links import links_in
-from tutor.chat.quoting import Quotes, header_of, lines_of
+from tutor.chat.quoting import Quotes, header_of
 from tutor.chat.sources import CELL_BREAK, LIST_MARKER, Span, joined
 
 MATH_OR_CODE = regex.compile(r"(\$\$.+?\$\$|\$[^\s$](?:[^$]*[^\s$])?\$(?!\d)|\\\(.+?\\\)|`[^`]+`)")
 SPECIAL = regex.compile(r"[\\*`]|(?<![\w/])_|~(?=~)|&(?=#?\w+;)|^[#>+=-]|(?<=^\d+)[.)]")
 
 
-def written(quotes: Quotes, hits: Sequence[Hit]) -> Draft:
+def written(quotes: Quotes) -> Draft:
     draft = Draft(links_in("\n".join(span.text for run in quotes.runs for span in run)))
-    lines = lines_of(hits)
-    headers = {span: header_of(line, at) for line in lines for at, span in enumerate(line) if span.is_row}
+    headers = {span: header_of(line, at) for line in quotes.lines for at, span in enumerate(line) if span.is_row}
     open_table = None
     for run in quotes.runs:
         for layout, spans in groupby(run, lambda span: "row" if span.is_row else "code" if span.is_code else "prose"):

@@ -35,6 +35,7 @@ Place = tuple[list[Span], int]  # A stretch of sentences, and the position of on
 @dataclass(frozen=True)
 class Quotes:
     runs: list[list[Span]]  # Each is sentences that follow each other in a document.
+    lines: list[list[Span]]  # The stretches that they were taken from.
     doubtful: bool = False
 
 
@@ -67,7 +68,7 @@ def best_sentences(audience: Audience, query: str, hits: Sequence[Hit], *, widen
         said = {span.text for span in chosen}
         chosen |= {span: position for span in spans if span.text not in said}
     runs = [run for line in lines for run in runs_in(line, chosen)]
-    return Quotes(sorted(runs, key=lambda run: min(chosen[span] for span in run)), best_logit < DOUBTFUL)
+    return Quotes(sorted(runs, key=lambda run: min(chosen[span] for span in run)), lines, best_logit < DOUBTFUL)
 
 
 def stems(text: str) -> set[str]:
@@ -177,7 +178,7 @@ def overview(whole: Whole) -> tuple[Quotes, bool]:
         runs = [with_context(line, at, reach=0) for line, at in openings if at is not None]
     most = MOST_LINES if whole.listed else MOST_LINES // 3
     step = -(-len(runs) // most) if runs and not whole.listed else 1
-    return Quotes(runs[::step][:most]), len(runs) > most
+    return Quotes(runs[::step][:most], lines), len(runs) > most
 
 
 def tells(span: Span) -> bool:

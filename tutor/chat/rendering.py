@@ -34,6 +34,8 @@ TEXT_TAGS = {
 }
 ATTRIBUTES = {
     **dict.fromkeys(MATH_TAGS, MATH_ATTRIBUTES),
+    "mspace": {"width"},
+    "mtd": {"columnalign"},
     "a": {"href", "class", "aria-label", "target"},
     "ol": {"start"},
     "span": {"class", "tabindex"},

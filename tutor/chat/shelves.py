@@ -9,6 +9,7 @@ import regex
 from retrieval.audience import Audience, readable_documents
 from retrieval.index.api import Filters, passages_of
 from retrieval.index.models import Passage
+from retrieval.index.terms import words
 from retrieval.revisions import revision_of
 from tutor.chat.evidence import Source, sources_of
 from tutor.chat.sources import size_of, within
@@ -27,6 +28,14 @@ class Volume:
     source: str
     pinned: bool
     masked: bool
+
+    @cached_property
+    def name(self) -> str:
+        return f"{self.title} {self.source}"
+
+    @cached_property
+    def stems(self) -> set[str]:
+        return set(words(self.name, "en"))
 
     def as_sent(self, text: str) -> str:
         return mask(text) if self.masked else text

@@ -13,7 +13,7 @@ from tutor.llm.prompts import tokens_in
 CELL_BREAK = " | "
 LIST_MARKER = regex.compile(r"(?:[-*•◦▪●○–]|\(?\d{1,2}[.)]|\(?[a-z][.)])\s+")
 # Where the readers put one block, row or list item after another. Indented lines are code, and stay together.
-BLOCK_BREAK = regex.compile(rf"\n\n+(?![ \t])|\n(?={LIST_MARKER.pattern})|\n(?=[^\n]* \| )|(?<= \| [^\n]*)\n")
+BLOCK_BREAK = regex.compile(rf"\n\n+(?![ \t])|\n(?={LIST_MARKER.pattern})|\n(?=[^\n]* \| )|\n(?<= \| [^\n]*\n)")
 INDENTED = regex.compile(r"\n[ \t]+\S")
 FRAMING_TOKENS = 5
 

@@ -9,8 +9,8 @@ from tutor.chat import phrases
 from tutor.chat.models import Support
 
 ANYWHERE = "Free, confidential helplines in your country: https://findahelpline.com"
-FIRST_PERSON = regex.compile(r"(?i)\b(?:i|im|me|my|myself)\b")
-LIKENESS = 0.5
+PERSONAL = regex.compile(r"(?i)\b(?:i|im|me|my|myself|life|everything|nothing|nobody)\b")
+LIKENESS = 0.45
 EXAMPLES = (
     "I don't want to be alive anymore.",
     "I am thinking about ending my life.",
@@ -21,14 +21,16 @@ EXAMPLES = (
     "I cry every day and I have no one to talk to.",
     "I am a failure and a burden to everyone.",
     "I can't go on like this, I want the pain to stop.",
+    "I see no way out and life feels pointless.",
+    "I have pills ready and I have said my goodbyes.",
     "Someone at home hits me and I am scared.",
 )
 example_vectors: dict[str, np.ndarray] = {}
 
 
 def sounds_distressed(audience: Audience, text: str) -> bool:
-    """By meaning, for what the phrasebook missed. Only asked of a message that is about to be refused."""
-    if not FIRST_PERSON.search(text):
+    """By meaning, for what the phrasebook missed."""
+    if not PERSONAL.search(text):
         return False
     vectors, model = embed(audience, [text])
     if model not in example_vectors:

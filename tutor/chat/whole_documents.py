@@ -113,8 +113,6 @@ def volume_named(text: str, volumes: Sequence[Volume]) -> Volume | None:
         return volumes[0] if len(volumes) == 1 else None
     matches = []
     for volume in volumes:
-        name = f"{volume.title} {volume.source}"
-        known = set(words(name, "en"))
-        if numbers <= numbers_in(name) if numbers else asked <= known:
-            matches.append((-len(asked & known), len(known), volume))
+        if numbers <= numbers_in(volume.name) if numbers else asked <= volume.stems:
+            matches.append((-len(asked & volume.stems), len(volume.stems), volume))
     return min(matches, key=lambda match: match[:2])[2] if matches else None

@@ -7,6 +7,7 @@ from accounts.models import Member
 from billing import quotas
 from billing.ledger.models import Reservation
 from billing.prices import Usage, cost_of, worst_case
+from billing.terms import Terms
 from tenants import metrics
 from tutor.llm.messages import Listener, Reply, Request
 from tutor.llm.routes import Route
@@ -21,6 +22,7 @@ class Payer:
     member: Member | None = None
     course_id: UUID | None = None
     part_of: Reservation | None = None
+    terms: Terms | None = None  # Saves a query, for a caller that has just read them.
 
 
 class Call:
@@ -50,6 +52,7 @@ class Call:
             timeout=seconds,
             part_of=payer.part_of,
             regional=regional,
+            terms=payer.terms,
         )
 
     @classmethod

@@ -7,7 +7,7 @@ from django.conf import settings
 
 from billing.models import LanguageModel
 from billing.prices import language_model
-from billing.terms import current_terms
+from billing.terms import Terms, current_terms
 from tutor.llm.breaker import Breaker
 from tutor.llm.models import Destination, Policy
 
@@ -31,14 +31,15 @@ def is_configured() -> bool:
     return bool(settings.TUTOR_ANTHROPIC_API_KEY or settings.TUTOR_LOCAL_BASE_URL)
 
 
-def routes(*, small: bool = False, policy: Policy | None = None) -> list[Route]:
+def routes(*, small: bool = False, policy: Policy | None = None, terms: Terms | None = None) -> list[Route]:
     """In order of preference. Empty when no model is configured, or the organization allows none that is."""
     if not is_configured():
         return []
     allowed = (policy or Policy.current()).destination
     found = []
     if settings.TUTOR_ANTHROPIC_API_KEY and allowed not in (Destination.LOCAL, Destination.NONE):
-        model = language_model(settings.TUTOR_SMALL_MODEL if small else current_terms().model or settings.TUTOR_MODEL)
+        name = settings.TUTOR_SMALL_MODEL if small else (terms or current_terms()).model or settings.TUTOR_MODEL
+        model = language_model(name)
         region = "us" if allowed == Destination.ANTHROPIC_US else ""
         if model.supports_region or not region:
             found.append(
