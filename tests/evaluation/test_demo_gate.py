@@ -1,4 +1,4 @@
-"""Search may not fall below these floors on the demo course. They lie about two questions under what was measured."""
+"""Search may not fall below these floors on the demo course. They lie a question or two under its figures."""
 
 from statistics import fmean
 

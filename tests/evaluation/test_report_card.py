@@ -12,6 +12,7 @@ from tests.documents import add_document
 from tests.evaluation.pottery import HOW_HOT, KILN, SECRET, WHICH_GLAZE, add_golden_set, add_material, run_chores
 from tutor.evaluation import trials
 from tutor.evaluation.models import Check, GoldenQuestion
+from tutor.llm import prompts
 
 
 @pytest.fixture
@@ -64,6 +65,11 @@ def test_another_model_causes_a_check_and_no_change_causes_none(card, request):
     fake = request.getfixturevalue("anthropic")
     assert [check["causes"] for check in card(hours=2)["checks"]] == [["models"], ["questions"]]
     assert fake.calls == []
+
+
+def test_an_edited_prompt_causes_a_check(card, monkeypatch):
+    monkeypatch.setattr(prompts, "load", lambda *names: prompts.Prompt("Be brief.", "answer@edited"))
+    assert card(hours=2)["checks"][0]["causes"] == ["prompts"]
 
 
 def test_a_new_label_is_not_a_loss(school, card):

@@ -110,6 +110,8 @@ def test_a_helpful_answer_becomes_a_golden_question(school, ask, anthropic):
     for body in ({}, {"expected": SECRET}):
         assert api.post(f"/api/v1/messages/{refused['message_id']}/golden-question", body).status_code == 400
     assert GoldenQuestion.objects.count() == 1
+    GoldenQuestion.objects.update(answer="950 °C.")
+    assert api.post(f"/api/v1/messages/{row['message_id']}/golden-question", {}).json()["answer"] == "950 °C."
 
 
 def test_the_list_pages_back_in_a_fixed_number_of_queries(school, ask, monkeypatch):

@@ -106,7 +106,9 @@ def explain(seat: Seat, message: Message, expected: str = "") -> Explanation:
     return Explanation(
         answer,
         asker_name(message),
-        *(as_staff_read(text, message) for text in (message.question, message.standalone, message.comment)),
+        question=as_staff_read(message.question, message),
+        searched=as_staff_read(message.standalone, message),
+        comment=as_staff_read(message.comment, message),
         expected=(wanted[0]["quote"] or wanted[0]["doc"]) if wanted else "",
         finding=finding_about(wanted, seat, answer, traced) if wanted else first_finding(message),
         passages=traced,

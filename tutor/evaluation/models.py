@@ -102,7 +102,7 @@ class GoldenQuestion(models.Model):
 
     @property
     def worse_after_labels(self) -> list[str]:
-        return [Cause(cause).label for cause in self.worse_after]
+        return [str(Cause(cause).label) for cause in self.worse_after]
 
 
 class Check(models.Model):
@@ -116,7 +116,7 @@ class Check(models.Model):
 
     @property
     def cause_labels(self) -> list[str]:
-        return [Cause(cause).label for cause in self.causes]
+        return [str(Cause(cause).label) for cause in self.causes]
 
     def score(self, *kinds: Kind) -> dict[str, int]:
         counts = [pair for kind in kinds for pair in self.verdicts.get(kind, {}).items()]

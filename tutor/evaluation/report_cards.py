@@ -8,6 +8,7 @@ import logging
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import timedelta
+from importlib.resources import files
 
 from django.conf import settings
 from django.core.cache import cache
@@ -34,7 +35,6 @@ DELAY = timedelta(seconds=20)
 RETRY = timedelta(minutes=2)
 LONGEST_CHECK_SECONDS = 600
 CHECKS_KEPT = 30
-ANSWER_PROMPTS = ("answer", "native", "markers", "rewrite")
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,14 @@ def setup_of(course: Course) -> dict[str, str]:
         Cause.DOCUMENTS: revision_of(course.collection_id),
         Cause.INDEX: serving.name if serving else "",
         Cause.MODELS: ", ".join(models + [route.name for route in routes()]),
-        Cause.PROMPTS: prompts.load("tutor.chat", *ANSWER_PROMPTS).version,
+        Cause.PROMPTS: prompts_version(),
         Cause.QUESTIONS: "{count}, {latest}".format(**questions),
     }
+
+
+def prompts_version() -> str:
+    names = sorted(file.name for file in (files("tutor.chat") / "prompts").iterdir() if file.name.endswith(".md"))
+    return prompts.load("tutor.chat", *(name.removesuffix(".md") for name in names)).version
 
 
 def checked_courses() -> QuerySet[Course]:

@@ -60,6 +60,10 @@ def as_staff_read(text: str, message: Message) -> str:
 
 def keep_as_golden(seat: Seat, message: Message, expected: str = "") -> GoldenQuestion:
     """With the sentence that should have been found or, without one, with what the answer cites and says."""
+    question = without_members(message.standalone, message.conversation.member)
+    known = seat.course.golden_questions.filter(key=GoldenQuestion(question=question).identity).first()
+    if known and not expected:  # A learner's thumb does not outweigh the staff's own label.
+        return known
     library = Library(any_learner(seat.course))
     cited = [{"doc": each.source, "quote": each.quote} for each in message.citations.exclude(quote="")[:MOST_EVIDENCE]]
     wanted = [{"doc": "", "quote": expected}] if expected else cited
@@ -69,7 +73,7 @@ def keep_as_golden(seat: Seat, message: Message, expected: str = "") -> GoldenQu
     is_model_answer = not expected and message.outcome == Outcome.ANSWERED and evidence == cited
     return add_golden_question(
         seat,
-        without_members(message.standalone, message.conversation.member),
+        question,
         evidence=evidence,
         answer=MARKERS.sub("", message.answer)[:LONGEST_TEXT] if is_model_answer else "",
         origin=Origin.FEEDBACK,

@@ -79,7 +79,7 @@ def answers_report(run: Run) -> Iterator[str]:
     repeats = len(asked[0].attempts)
     yield f"{len(asked)} of {len(run.results)} questions answered by {run.answered_by}."
     yield f"Prompts: {run.setup['prompts']}."
-    rows = [
+    rows: list[Sequence[str | None]] = [
         ["citations that are valid", share(valid)],
         ["answers that cite", share(one.citations > 0 for one in of_kind[Kind.ANSWERABLE] if one.outcome != "refused")],
         *([f"refused, {kind}", share(one.outcome == "refused" for one in of_kind[kind])] for kind in Kind),
