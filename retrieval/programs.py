@@ -12,6 +12,9 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
+# Packages embed their prefix, so it cannot be built elsewhere and renamed. This file, made last, vouches for it.
+COMPLETE = ".complete"
+
 
 class ProgramUnavailable(Exception):
     """A program could not be installed. The message gives the cause and the remedy."""
@@ -35,14 +38,9 @@ def install(name: str, specs: Sequence[str]) -> Path:
     digest = hashlib.sha256("\n".join(sorted(specs)).encode()).hexdigest()[:8]
     try:
         prefix = cache_dir() / "programs" / f"{name}-{digest}"
-        # Packages embed their prefix, so it cannot be built elsewhere and renamed. A mark, set last, vouches for it.
-        complete = prefix / ".complete"
-        if not complete.exists():
+        if not (prefix / COMPLETE).exists():
             _make_readable_folder(prefix.parent)
-            with FileLock(f"{prefix}.lock"):
-                if not complete.exists():
-                    _install_afresh(name, specs, prefix)
-                    complete.touch()
+            _install_in_child(name, specs, prefix)
     except OSError as error:
         raise ProgramUnavailable(
             f"Could not install {name}: {error}. Set TUTOR_CACHE_DIR to a writable folder with free space."
@@ -58,9 +56,8 @@ def _make_readable_folder(folder: Path) -> None:
     folder.chmod(0o755)
 
 
-def _install_afresh(name: str, specs: Sequence[str], prefix: Path) -> None:
+def _install_in_child(name: str, specs: Sequence[str], prefix: Path) -> None:
     print(f"Downloading {name} (first use only) ...", file=sys.stderr, flush=True)
-    shutil.rmtree(prefix, ignore_errors=True)
     # In a process of its own, because rattler starts native threads that do not survive a fork of the caller.
     command = [sys.executable, "-P", __file__, str(prefix), *specs]
     download = subprocess.run(command, stdout=subprocess.PIPE, text=True, umask=0o022, check=False)
@@ -68,7 +65,7 @@ def _install_afresh(name: str, specs: Sequence[str], prefix: Path) -> None:
         cause = " ".join(download.stdout.split())[:300].rstrip(".") or "the download was interrupted"
         raise ProgramUnavailable(
             f"Could not download {name} from conda-forge: {cause}. "
-            "Check the network connection (set HTTPS_PROXY if you need a proxy) and try again."
+            f"Check the network (set HTTPS_PROXY if you need a proxy) and the space in {cache_dir()}, and try again."
         )
 
 
@@ -87,10 +84,19 @@ async def _download(prefix: Path, specs: Sequence[str]) -> None:
     await rattler.install(records, prefix, cache_dir=downloads / "packages", show_progress=sys.stderr.isatty())
 
 
+def _install_once(prefix: Path, specs: Sequence[str]) -> None:
+    """The child holds the lock, as it may outlive a parent that is killed."""
+    with FileLock(f"{prefix}.lock"):
+        if not (prefix / COMPLETE).exists():
+            shutil.rmtree(prefix, ignore_errors=True)
+            asyncio.run(_download(prefix, specs))
+            (prefix / COMPLETE).touch()
+
+
 if __name__ == "__main__":
     status = 0
     try:
-        asyncio.run(_download(Path(sys.argv[1]), sys.argv[2:]))
+        _install_once(Path(sys.argv[1]), sys.argv[2:])
     except (Exception, KeyboardInterrupt) as failure:  # rattler's exceptions share no base class.
         print(failure, flush=True)
         status = 1

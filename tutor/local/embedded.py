@@ -14,15 +14,17 @@ from tutor.local.service import Service
 NEED_NO_SERVER = {"check", "collectstatic", "compilemessages", "makemessages", "restore", "serve", "spectacular"}
 
 
-def services() -> list[Service]:
-    used = ((postgres, settings.EMBEDDED_DATABASE), (valkey, settings.EMBEDDED_VALKEY))
-    return [server.service(settings.DATA_DIR) for server, embedded in used if embedded]
+def services(*, restoring: bool = False) -> Iterator[Service]:
+    if settings.EMBEDDED_DATABASE:
+        yield postgres.service(settings.DATA_DIR, restoring=restoring)
+    if settings.EMBEDDED_VALKEY:
+        yield valkey.service(settings.DATA_DIR)
 
 
 @contextmanager
-def available() -> Iterator[bool]:
+def available(*, restoring: bool = False) -> Iterator[bool]:
     """Start, for the length of the block, those that `serve` is not running. Yields whether there were any."""
-    stopped = [service for service in services() if not service.is_ready()]
+    stopped = [service for service in services(restoring=restoring) if not service.is_ready()]
     with ExitStack() as stack:
         for service in stopped:
             stack.enter_context(service)

@@ -33,6 +33,8 @@ SETTINGS = {
     "log_error_verbosity": "terse",
     "log_checkpoints": "off",
 }
+# A restore makes every table and index in one transaction: about 560 locks for each organization.
+RESTORING = {"max_locks_per_transaction": "8192"}
 NOT_DURABLE = {"fsync": "off", "synchronous_commit": "off", "full_page_writes": "off"}
 
 
@@ -56,11 +58,12 @@ def running(data_dir: Path, *, durable: bool = True) -> Iterator[str]:
         yield url(data_dir)
 
 
-def service(data_dir: Path, *, durable: bool = True) -> Service:
+def service(data_dir: Path, *, durable: bool = True, restoring: bool = False) -> Service:
     folder = data_dir.resolve() / "postgres"
-    settings = SETTINGS if durable else SETTINGS | NOT_DURABLE
+    settings = SETTINGS | ({} if durable else NOT_DURABLE) | (RESTORING if restoring else {})
 
     def prepare() -> None:
+        _check_programs_are_in_reach()
         link_short_path(data_dir)
         if not folder.exists():
             _create_cluster(data_dir, folder, durable=durable)
@@ -81,6 +84,16 @@ def service(data_dir: Path, *, durable: bool = True) -> Service:
     )
 
 
+def _check_programs_are_in_reach() -> None:
+    try:
+        subprocess.run([program("postgres"), "--version"], capture_output=True, **_process_options(Path("/")))
+    except PermissionError as error:
+        raise CannotStart(
+            f"PostgreSQL cannot be run from {programs.cache_dir()}. "
+            "Set TUTOR_CACHE_DIR to a folder that every user can enter, as PostgreSQL will not run as root."
+        ) from error
+
+
 def _create_cluster(data_dir: Path, folder: Path, *, durable: bool) -> None:
     """Build it under another name, so that an interrupted first start leaves nothing half made."""
     shutil.rmtree(data_dir / "postgres.new", ignore_errors=True)
@@ -95,11 +108,6 @@ def _create_cluster(data_dir: Path, folder: Path, *, durable: bool) -> None:
     try:
         for command, statement in ((initdb, ""), (create_database, "CREATE DATABASE tutor")):
             subprocess.run(command, input=statement, capture_output=True, text=True, check=True, **options)
-    except PermissionError as error:
-        raise CannotStart(
-            f"PostgreSQL will not run as root, and other users cannot reach {programs.cache_dir()}. "
-            "Set TUTOR_CACHE_DIR to a folder that they can read."
-        ) from error
     except subprocess.CalledProcessError as error:
         cause = " ".join(error.stderr.split())[:300]
         raise CannotStart(f"Could not create the database ({cause}). Try another TUTOR_DATA_DIR.") from error

@@ -18,7 +18,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         try:
-            with sole_user_of(settings.DATA_DIR), embedded.available():
+            with sole_user_of(settings.DATA_DIR), embedded.available(restoring=True):
                 count = restore(file)
         except BackupFailed as error:
             raise CommandError(error) from error
