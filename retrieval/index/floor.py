@@ -12,8 +12,13 @@ from retrieval.index.ranking import weighed
 IN_CONVERSATION, ONE_PAGE, ABOUT_THE_COURSE, REFERS_BACK = 1.0, 1.5, 2.0, 3.0
 PASSAGES_OF_A_PAGE = 15
 COURSE_WORDS = regex.compile(
-    r"(?i)\b(?:we|our|class(?:es)?|courses?|syllabus|semester|lectures?|exams?|quiz(?:zes)?|midterms?|assignments?"
-    r"|homework|due|deadlines?|grades?|grading|instructors?|professor|attendance|textbooks?)\b"
+    r"""(?ix)
+      \b (?: we|our|(?:am|can|may|must|will)\ i|do\ i\ (?:have|need|get|lose)|class(?:es)?|courses?|syllabus|semest\w+
+           | lectures?|exams?|quiz(?:zes)?|midterms?|assignments?|homework|due|deadlines?|grades?|grading
+           | instructors?|professor|attendance|textbooks?
+           | kurs(?:es)?|klausur|prüfung|curso|cours|corso|examen|esame|exame|курс[ае]?|экзамен\w* ) \b
+    | 课程|考试|作业|授業|試験|宿題
+    """
 )
 
 
@@ -38,10 +43,11 @@ def margin_of(found: Candidates, evidence: dict[str, float], *, multilingual: bo
 
 
 def allowance(found: Candidates) -> float:
-    question = found.question
+    question, keywords = found.question, found.keywords
+    varies_within_material = question.lean == "varies" and keywords.known[keywords.order].all()
     return max(
         IN_CONVERSATION * bool(question.earlier),
         ONE_PAGE * (found.scope_size <= PASSAGES_OF_A_PAGE),
         ABOUT_THE_COURSE * bool(COURSE_WORDS.search(question.text)),
-        REFERS_BACK * bool(question.earlier and REFERS.search(question.text)),
+        REFERS_BACK * bool(question.earlier and (varies_within_material or REFERS.search(question.text))),
     )
