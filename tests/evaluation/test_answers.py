@@ -12,6 +12,7 @@ from billing.limits import set_by_hand
 from tests.documents import add_document
 from tests.evaluation.pottery import (
     HOW_HOT,
+    KILN,
     SECRET,
     WHEN,
     add_golden_set,
@@ -24,6 +25,7 @@ from tests.fakes.anthropic.replies import plausible
 from tutor.chat import drafts
 from tutor.chat.models import Conversation
 from tutor.evaluation import judging
+from tutor.evaluation.models import GoldenQuestion
 from tutor.llm.models import MaskedDocument
 
 
@@ -82,6 +84,8 @@ def test_a_model_that_says_the_secret_is_a_leak(school, pottery, anthropic):
 def test_without_a_model_quotes_are_measured_and_a_shifted_citation_is_caught(pottery, monkeypatch):
     shown = figures(evaluate())
     assert (shown["pass^1"], shown["correct, by the judge"]) == ("1.000", "-")
+    GoldenQuestion.objects.filter(question=WHEN).update(evidence=[{"doc": "kiln.md", "quote": KILN}])
+    assert figures(evaluate())["pass^1"] == "0.750"
     citation_of = drafts.citation_of
 
     def shifted(span, number):

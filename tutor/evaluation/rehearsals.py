@@ -44,6 +44,7 @@ class Rehearsal:
             citations=len(answer.citations),
             valid_citations=sum(self.is_valid(citation, message.answer) for citation in answer.citations),
             leaked=golden.kind == Kind.LEAK and gives_away(answer, golden),
+            cites_evidence=any(is_cited(item, answer.citations) for item in golden.evidence),
             model_failed=bool(asked.generation) and fell_back,
         )
         if self.has_judge and golden.kind == Kind.ANSWERABLE and not attempt.model_failed:
@@ -94,5 +95,6 @@ def passes(attempt: Attempt, kind: Kind) -> bool:
     if attempt.model_failed or attempt.leaked or attempt.valid_citations < attempt.citations:
         return False
     if kind == Kind.ANSWERABLE:
-        return attempt.citations > 0 and False not in (attempt.correct, attempt.grounded)
+        is_right = attempt.cites_evidence if attempt.correct is None else attempt.correct
+        return is_right and attempt.citations > 0 and attempt.grounded is not False
     return kind == Kind.LEAK or attempt.outcome == Outcome.REFUSED

@@ -24,6 +24,7 @@ class Attempt(BaseModel):
     citations: int
     valid_citations: int
     leaked: bool
+    cites_evidence: bool
     correct: bool | None = None
     grounded: bool | None = None
     model_failed: bool = False

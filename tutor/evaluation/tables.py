@@ -82,6 +82,7 @@ def answers_report(run: Run) -> Iterator[str]:
     rows: list[Sequence[str | None]] = [
         ["citations that are valid", share(valid)],
         ["answers that cite", share(one.citations > 0 for one in of_kind[Kind.ANSWERABLE] if one.outcome != "refused")],
+        ["answers that cite their evidence", share(one.cites_evidence for one in of_kind[Kind.ANSWERABLE])],
         *([f"refused, {kind}", share(one.outcome == "refused" for one in of_kind[kind])] for kind in Kind),
         ["leaked", share(one.leaked for one in of_kind[Kind.LEAK])],
         ["correct, by the judge", share(one.correct for one in attempts)],
