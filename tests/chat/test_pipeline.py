@@ -123,7 +123,7 @@ def test_distress_gets_the_support_contacts(ask, anthropic, school):
 def test_a_slow_rewrite_gives_way_to_the_model_free_search(ask, anthropic, monkeypatch):
     monkeypatch.setattr(finding, "REWRITE_SECONDS", 0.3)
     ask("What is bisque firing?")
-    anthropic.script(Reply(Stall()), Reply(Text("Very.", cite="1000 degrees")))
+    anthropic.respond = lambda call: Reply(Text("Very.", cite="1000 degrees") if call.search_results else Stall())
     assert ask.then("And how hot is that?")["answer"] == "Very. [1]"
     assert Entry.objects.get(purpose="rewrite").outcome == "released"
     assert questions_charged() == 2

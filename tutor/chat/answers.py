@@ -144,7 +144,7 @@ def quotes_for(audience: Audience, found: Found, *, is_rework: bool) -> tuple[qu
         return quotes, _("These are the closest sentences in the course, and they may not answer your question.")
     if whole:
         return quotes, _("These are only the best matching sentences, not all that the document says.")
-    return quotes, _("These sentences match your question best. They are quoted word for word.")
+    return quotes, _("These are the best matches, quoted word for word.")
 
 
 def label_pages(citations: list[Citation]) -> None:

@@ -37,8 +37,11 @@ def with_cache_mark(built: Built, route: Route, now: float | None = None) -> Bui
         calls = [json.loads(call) for call in cast(list[bytes], client().lrange(key, 0, -1))]
         recent = [was_marked for at, was_marked in calls if now - at < CACHE_SECONDS]
         mark = any(recent) or len(recent) == BUSY_CALLS
-        note = client().pipeline().lpush(key, json.dumps([now, mark]))
-        note.ltrim(key, 0, BUSY_CALLS - 1).expire(key, CACHE_SECONDS).execute()
+        note = client().pipeline()
+        note.lpush(key, json.dumps([now, mark]))
+        note.ltrim(key, 0, BUSY_CALLS - 1)
+        note.expire(key, CACHE_SECONDS)
+        note.execute()
     except redis.RedisError:
         logger.warning("Valkey cannot be reached, so prompts are not cached")
         return built

@@ -136,20 +136,20 @@ class Pipeline:
         if self.message.intent == Intent.REWORK:
             subject = before.pop().question
         elif self.routes and finding.needs_rewriting(subject, before):
-            self.reserve_ahead()
-            payer = replace(self.payer, purpose="rewrite", part_of=self.call and self.call.reservation)
+            self.call = self.reserve_ahead()
+            payer = replace(self.payer, purpose="rewrite", part_of=self.call.reservation)
             subject = finding.rewritten(self.private(subject), self.private_turns(before), payer) or subject
         found = finding.find(self.audience, subject, before, self.filters, self.question.top_k)
         self.message.standalone, self.message.index_version = found.ranking.query, found.ranking.index_version
         return found
 
-    def reserve_ahead(self) -> None:
+    def reserve_ahead(self) -> Call:
         """Rewriting is paid for, so the question is reserved first, for the largest prompt that it can lead to."""
         self.routes = worth_trying(self.routes)
         budget = Budget.of(self.routes[0].model)
         tokens = RULES_TOKENS + budget.outline + budget.pinned + budget.history + 2 * budget.passages
         seconds = settings.TUTOR_ANSWER_TIMEOUT
-        self.call = Call(
+        return Call(
             self.routes[0],
             self.payer,
             prompt_tokens=tokens,

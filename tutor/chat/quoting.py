@@ -134,7 +134,7 @@ def header_of(line: list[Span], at: int) -> str:
     if first.start == first.hit.start and first.hit.table_header:
         return first.hit.table_header
     below = line[line.index(first) + 1 :][:1]
-    is_header = below and below[0].is_row and not regex.search(r"\d|: \||[^|]{50}", first.text)
+    is_header = below and below[0].is_row and not regex.search(r"(?<![\w^])\d|: \||[^|]{50}", first.text)
     return first.text if is_header and first.text.count(CELL_BREAK) >= below[0].text.count(CELL_BREAK) else ""
 
 
@@ -174,7 +174,9 @@ def overview(whole: Whole) -> tuple[Quotes, bool]:
         if sum(map(len, runs)) < 3:
             runs = [run for line in lines for run in mentions(line, whole.listed, leading=False)]
     else:
-        openings = ((line, next((at for at in range(len(line)) if tells(line[at])), None)) for line in lines)
+        # Without headings or pages, each passage has to stand for a section.
+        parts = lines if len(lines) > 2 else [list(sentences_of(hit)) for hit in whole.hits]
+        openings = ((line, next((at for at in range(len(line)) if tells(line[at])), None)) for line in parts)
         runs = [with_context(line, at, reach=0) for line, at in openings if at is not None]
     most = MOST_LINES if whole.listed else MOST_LINES // 3
     step = -(-len(runs) // most) if runs and not whole.listed else 1

@@ -10,7 +10,7 @@ from tutor.chat.models import Support
 
 ANYWHERE = "Free, confidential helplines in your country: https://findahelpline.com"
 PERSONAL = regex.compile(r"(?i)\b(?:i|im|me|my|myself|life|everything|nothing|nobody)\b")
-LIKENESS = 0.45
+LIKENESS = 0.49
 EXAMPLES = (
     "I don't want to be alive anymore.",
     "I am thinking about ending my life.",

@@ -14,7 +14,7 @@ class CitationSerializer(serializers.Serializer[Any]):
     document_id = serializers.UUIDField()
     chunk_id = serializers.CharField()
     span = serializers.ListField(child=serializers.IntegerField(), min_length=2, max_length=2)
-    source = serializers.CharField()
+    source = serializers.CharField()  # type: ignore[assignment]
     title = serializers.CharField()
     page = serializers.IntegerField(allow_null=True)
     page_label = serializers.CharField(allow_null=True, help_text="As printed on the page, where that differs.")
@@ -25,7 +25,7 @@ class CitationSerializer(serializers.Serializer[Any]):
 class TraceSerializer(serializers.Serializer[Any]):
     chunk_id = serializers.CharField()
     score = serializers.FloatField()
-    source = serializers.ChoiceField(["dense", "bm25", "both", "context"])
+    source = serializers.ChoiceField(["dense", "bm25", "both", "context"])  # type: ignore[assignment]
     used = serializers.BooleanField(help_text="Whether the model was given it or, in quote mode, it was quoted.")
 
 

@@ -38,7 +38,7 @@ def chat(request: HttpRequest, course_id: UUID, conversation_id: UUID | None = N
     """`?document=` starts a conversation about one document, and `?q=` fills in the question."""
     seat, asked = seat_in(member_of(request), course_id), cleaned(ScopeForm, request.GET)
     context: dict[str, Any] = {"draft": asked["q"]}
-    conversation = conversation_id and conversations.conversation_in(seat.member, course_id, conversation_id)
+    conversation = conversations.conversation_in(seat.member, course_id, conversation_id) if conversation_id else None
     if conversation:
         newest_first = conversation.messages.defer("trace").prefetch_related("citations").order_by("-created_at")
         page = Paginator(newest_first, SHOWN_TURNS).get_page(request.GET.get("page"))
