@@ -8,13 +8,16 @@ from pathlib import Path
 import numpy as np
 from scipy.special import softmax
 
+from retrieval.index.chunking import size_of
 from retrieval.index.evidence import Evidence
 from retrieval.index.models import POSITION_BITS
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # The reranker takes most of a search's time, so it reads only passages that have a fair chance, up to a budget.
 LEAST_CHANCE = 0.015
-RERANKED_SIZE = 3200
+RERANKED_SIZE = 4400
+# A long question is read again with every passage, and has already given the first stage much to go by.
+QUESTION_COST = 4
 MOST_RERANKED = 10
 # Labelled questions seldom name an identifier, so this weight is set and not fitted.
 IDENTIFIER_WEIGHT = 2.0
@@ -34,10 +37,11 @@ def chances(evidence: Evidence, step: str) -> np.ndarray:
     return softmax(weighed(evidence, step) + IDENTIFIER_WEIGHT * evidence["identifiers"])
 
 
-def worth_reranking(ordered_chances: np.ndarray, pair_sizes: list[int]) -> int:
+def worth_reranking(ordered_chances: np.ndarray, query: str, texts: list[str]) -> int:
     """How many of the best candidates."""
-    worth = (ordered_chances[: len(pair_sizes)] >= LEAST_CHANCE) & (np.cumsum(pair_sizes) <= RERANKED_SIZE)
-    return max(int(worth.sum()), 1)
+    sizes = np.cumsum([QUESTION_COST * size_of(query) + size_of(text) for text in texts])
+    likely = ordered_chances >= LEAST_CHANCE
+    return max(int((likely & (sizes <= RERANKED_SIZE)).sum()), int(likely[:2].sum()), 1)
 
 
 def second_evidence(ids: np.ndarray, first: np.ndarray, reranked: np.ndarray, logits: np.ndarray) -> Evidence:

@@ -7,7 +7,6 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
-from django.db import connection
 
 from retrieval.audience import Audience, readable_documents
 from retrieval.index import sql
@@ -45,7 +44,6 @@ class Scope:
     generation: Generation
     segments: np.ndarray  # Sorted by id.
     languages: list[str]
-    readable: str  # SQL for the ids of the versions in scope.
 
     @cached_property
     def ids(self) -> np.ndarray:
@@ -72,8 +70,7 @@ def scope_of(audience: Audience, filters: Filters | None, role: str = Generation
     lookups = filters.lookups() if filters else {}
     if any(name.endswith("__in") and not value for name, value in lookups.items()):
         return None
-    versions = documents.filter(**lookups).values("version_id").query
-    readable = connection.ops.compose_sql(*versions.sql_with_params()).replace("%", "%%")  # type: ignore[attr-defined]
+    readable, parameters = documents.filter(**lookups).values("version_id").query.sql_with_params()
     rows = sql.run(
         f"""
         SELECT {", ".join(FIELDS)}, packed, languages FROM index_generation generation, LATERAL (
@@ -84,11 +81,11 @@ def scope_of(audience: Audience, filters: Filters | None, role: str = Generation
             FROM index_segment WHERE generation_id = generation.id AND passage_count > 0 AND version_id IN ({readable})
         ) segments WHERE collection_id = %s AND role = %s AND packed IS NOT NULL
         """,
-        [audience.collection_id, role],
+        [*parameters, audience.collection_id, role],
     )
     if not rows:
         return None
     *values, packed, languages = rows[0]
     segments = np.frombuffer(packed, SEGMENT)
     generation = Generation(collection_id=audience.collection_id, **dict(zip(FIELDS, values, strict=True)))
-    return Scope(generation, segments[np.argsort(segments["id"])], languages, readable)
+    return Scope(generation, segments[np.argsort(segments["id"])], languages)

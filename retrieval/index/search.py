@@ -11,7 +11,6 @@ from retrieval.audience import Audience
 from retrieval.index import passages, ranking, sql
 from retrieval.index.bridging import open_bridge
 from retrieval.index.candidates import Candidates, gather
-from retrieval.index.chunking import size_of
 from retrieval.index.evidence import Evidence, evidence_for
 from retrieval.index.floor import floor_evidence, margin_of
 from retrieval.index.generations import reranker_name
@@ -84,9 +83,9 @@ def assess(scope: Scope, found: Candidates, most_reranked: int) -> Assessment:
     first = ranking.chances(evidence, "first")
     order = np.argsort(-first, kind="stable")[:most_reranked]
     texts, query = passages.model_texts(scope, found.ids[order].tolist()), found.question.searched
-    sizes = [size_of(query + text) for text in texts]
-    # Across languages the first stage has no words to go by, so it is not trusted to spare the reranker.
-    count = len(order) if found.crosses_languages and multilingual else ranking.worth_reranking(first[order], sizes)
+    count = ranking.worth_reranking(first[order], query, texts)
+    if found.crosses_languages and multilingual:
+        count = len(order)  # With no words to go by, the first stage is not trusted to spare the reranker.
     name = reranker_name(multilingual)
     factor, offset = scale_of("reranker", name, multilingual=multilingual)
     with STAGE_SECONDS.time("rerank"):
