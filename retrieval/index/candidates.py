@@ -11,7 +11,7 @@ from retrieval.index.questions import Question, question_terms
 from retrieval.index.scope import Scope
 from retrieval.index.terms import identifiers
 
-SEEDS = 16  # From each retriever.
+SEEDS = 20  # From each retriever.
 REACH = 2  # Neighbours on each side of a seed.
 EARLIER_TERM_WEIGHT = 0.4
 

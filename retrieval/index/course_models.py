@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from retrieval.audience import Audience
 from retrieval.index.generations import embedder_name, generation_in, recipe, reranker_name
@@ -23,6 +24,8 @@ def prepare_models() -> None:
 
 def warm_up() -> None:
     """Load them in this process, so that the first question does not wait."""
+    # Search's matrices are tiny, and idle BLAS threads spin on the cores that the models need.
+    threadpool_limits(1, "blas")
     levels("embedder", embedder_name(multilingual=False))
     levels("reranker", reranker_name(multilingual=False))
     function_words()

@@ -15,9 +15,9 @@ from retrieval.index.models import POSITION_BITS
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # The reranker takes most of a search's time, so it reads only passages that have a fair chance, up to a budget.
 LEAST_CHANCE = 0.015
-RERANKED_SIZE = 4400
+RERANKED_SIZE = 6400
 # A long question is read again with every passage, and has already given the first stage much to go by.
-QUESTION_COST = 4
+QUESTION_COST = 8
 MOST_RERANKED = 10
 # Labelled questions seldom name an identifier, so this weight is set and not fitted.
 IDENTIFIER_WEIGHT = 2.0
