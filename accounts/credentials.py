@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from accounts import audit
 from accounts.links import make_links, use_up
-from accounts.mail import send_mail
+from accounts.mail import announce_mail, send_mail
 from accounts.models import Link, Member
 from accounts.roles import require_authority
 from accounts.sso import password_users
@@ -53,8 +53,8 @@ def end_access(member: Member) -> None:
     """End every session, key, link and second factor, so that whoever held the account no longer does."""
     # Sessions are tied to the password's hash, and an unusable one is new each time.
     member.set_unusable_password()
-    member.sso_subject = None
-    member.save(update_fields=["password", "sso_subject"])
+    member.sso_subject, member.opened_by_lms = None, False
+    member.save(update_fields=["password", "sso_subject", "opened_by_lms"])
     member.api_keys.filter(revoked_at=None).update(revoked_at=timezone.now())
     member.links.all().delete()
     Authenticator.objects.filter(user=member).delete()
@@ -91,6 +91,7 @@ def let_in(members: Sequence[Member], *, by: Member | None) -> dict[Member, str]
     """Mail each their way in. Where mail is off, return the links for the admin to pass on."""
     organization, with_password = current_organization(), password_users(members)
     if by:
+        announce_mail(len(members))
         Link.objects.filter(member__in=members, purpose=Link.Purpose.SET_PASSWORD).delete()
     links = make_links(
         with_password, Link.Purpose.SET_PASSWORD, ADMIN_LINK_LIFETIME if by else OWN_RESET_LIFETIME, by=by

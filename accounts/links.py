@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from accounts.encryption import digest
 from accounts.models import Link, Member
+from accounts.nightly import schedule_nightly
 from tenants.context import current_organization
 from tenants.problems import Problem
 
@@ -51,7 +52,7 @@ def make_links(
     members: Sequence[Member], purpose: Link.Purpose, lifetime: timedelta, *, by: Member | None = None
 ) -> dict[Member, str]:
     tokens, now, stem = {member: new_token() for member in members}, timezone.now(), stem_of(f"{purpose}_link")
-    Link.objects.filter(member__in=members, expires_at__lte=now).delete()
+    schedule_nightly(purge_links)
     Link.objects.bulk_create(
         Link(member=member, purpose=purpose, digest=digest(token), made_by=by, expires_at=now + lifetime)
         for member, token in tokens.items()
@@ -77,3 +78,9 @@ def use_up(link: Link) -> Member:
     if not deleted:
         raise DeadLink
     return link.member
+
+
+def purge_links() -> None:
+    Link.objects.filter(expires_at__lte=timezone.now()).delete()
+    if Link.objects.exists():
+        schedule_nightly(purge_links)

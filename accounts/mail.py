@@ -4,10 +4,20 @@ import json
 
 from django.conf import settings
 from django.db import transaction
+from django.dispatch import Signal
 
 from accounts.encryption import encrypt
 from accounts.tasks import deliver_mail
 from tenants.context import entered_organization
+
+# Sent with `count`. A receiver may refuse by raising a Problem.
+mail_announced = Signal()
+
+
+def announce_mail(count: int) -> None:
+    """Call before sending mail to addresses that someone in the organization chose."""
+    if settings.EMAIL_ENABLED and count:
+        mail_announced.send(None, count=count)
 
 
 def send_mail(to: str, subject: str, body: str) -> None:

@@ -31,6 +31,8 @@ class Member(AbstractBaseUser):
     email_confirmed = models.BooleanField(default=False)
     # Who the organization's OpenID provider says they are, once they have signed in through it.
     sso_subject = models.CharField(max_length=255, unique=True, null=True, editable=False)
+    # True while a session, key or password of theirs may stem from an LMS launch, which must never act as an admin.
+    opened_by_lms = models.BooleanField(default=False, editable=False)
     name = models.CharField(_("name"), max_length=200, blank=True)
     role = models.CharField(_("role"), max_length=20, choices=Role, default=Role.LEARNER)
     is_active = models.BooleanField(default=True)

@@ -10,6 +10,8 @@ from django.http import HttpRequest
 
 from accounts import audit
 from accounts.models import Member
+from accounts.nightly import schedule_nightly
+from accounts.sessions import delete_expired_sessions, purge_sessions
 from tenants.context import entered_organization
 
 
@@ -18,6 +20,9 @@ def signed_in(request: HttpRequest, user: Member, **kwargs: Any) -> None:
     # Operators sign in outside any organization.
     if entered_organization():
         audit.record("member.signed_in", by=user, target=user, address=request.META.get("REMOTE_ADDR"))
+        schedule_nightly(purge_sessions)
+    else:
+        delete_expired_sessions()
 
 
 @receiver(user_login_failed)

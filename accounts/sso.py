@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import requests
-from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator, validate_domain_name
@@ -17,6 +16,7 @@ from accounts.links import address_of
 from accounts.models import Member, SingleSignOn
 from accounts.outbound import AddressRefused, guarded_session
 from accounts.roles import require_admin
+from accounts.sessions import sessions_of
 
 PROVIDER_ID = "sso"
 ONLY_ROW = 1
@@ -124,6 +124,4 @@ def forget_subjects() -> None:
 
 
 def sign_out_all_but(member: Member) -> None:
-    sessions = Session.objects.iterator()
-    own = [session.pk for session in sessions if session.get_decoded().get(SESSION_KEY) == str(member.pk)]
-    Session.objects.exclude(pk__in=own).delete()
+    Session.objects.exclude(pk__in=sessions_of([member.pk])).delete()

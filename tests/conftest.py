@@ -10,6 +10,7 @@ pytest_plugins = [
     "tests.browsing",
     "tests.accounts.fixtures",
     "tests.fakes.anthropic.fixtures",
+    "tests.fakes.lms",
     "tests.fakes.stripe.fixtures",
     "tests.live",
 ]

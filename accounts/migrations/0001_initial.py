@@ -23,6 +23,7 @@ class Migration(migrations.Migration):
                 ("email", models.EmailField(max_length=254, null=True, unique=True, verbose_name="email")),
                 ("email_confirmed", models.BooleanField(default=False)),
                 ("sso_subject", models.CharField(editable=False, max_length=255, null=True, unique=True)),
+                ("opened_by_lms", models.BooleanField(default=False, editable=False)),
                 ("name", models.CharField(blank=True, max_length=200, verbose_name="name")),
                 (
                     "role",

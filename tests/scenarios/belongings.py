@@ -1,13 +1,18 @@
 """A real value for every parameter that a URL pattern can have. A route with a new parameter needs a line here."""
 
+from django.utils import timezone
+
 from accounts.keys import create_key
 from accounts.links import sign_in_link
+from accounts.models import Member
 from tests.chat.asking import Asker
 from tests.documents import add_document, make_pdf
 from tutor.courses.access import instructor_seat_in
 from tutor.courses.documents import write_note
 from tutor.courses.groups import create_group
 from tutor.evaluation.golden import add_golden_question
+from tutor.integrations.lti.keys import own_key_set
+from tutor.integrations.models import Platform
 from tutor.people.invitations import invite
 from tutor.people.joining import make_join_link
 from tutor.people.rosters import Person
@@ -40,6 +45,7 @@ def belongings_of(school):
         "group_id": create_group(seat, f"Group {SECRET}").id,
         "token": sign_in_link(school.learner).rpartition("/")[2],
         **conversation_in(school),
+        **lms_of(school),
     }
 
 
@@ -48,3 +54,13 @@ def conversation_in(school):
     add_document(school, f"{SECRET}.pdf", make_pdf([f"The glaze {SECRET} is mixed from ash and feldspar."]))
     answer = Asker(school)(f"What is the glaze {SECRET} mixed from?")
     return {"conversation_id": answer["conversation_id"], "message_id": answer["message_id"], "number": 1}
+
+
+def lms_of(school):
+    """It has no addresses, so nothing can call it."""
+    own_key_set()  # Made on first use, which would count as a change.
+    platform = Platform.objects.create(product="other", client_id=SECRET, key_set_fetched_at=timezone.now())
+    removed = Member.objects.create(name=f"Removed {SECRET}", is_active=False)
+    platform.identities.create(member=removed, barred=True)
+    lms_course = platform.courses.create(title=f"LMS {SECRET}", course=school.course)
+    return {"platform_id": platform.id, "lms_course_id": lms_course.id, "barred_id": removed.id}

@@ -31,7 +31,7 @@ def may_choose_password(invitation: Invitation, holder: Member | None) -> bool:
     return not holder or (holder.is_active and invitation.proves_address and not holder.email_confirmed)
 
 
-def new_learner(email: str, name: str, *, confirmed: bool) -> Member:
+def new_learner(email: str | None, name: str, *, confirmed: bool) -> Member:
     """Call `take_turns` first."""
     check_learners()
     member = Member.objects.create(email=email, name=name, email_confirmed=confirmed)

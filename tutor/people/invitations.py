@@ -20,8 +20,9 @@ from accounts import audit
 from accounts.credentials import take_turns
 from accounts.encryption import digest
 from accounts.links import new_token, stem_of
-from accounts.mail import send_mail
+from accounts.mail import announce_mail, send_mail
 from accounts.models import AuditEntry, Member
+from accounts.nightly import schedule_nightly
 from billing.limits import check_learners, require_active
 from tenants.context import current_organization
 from tutor.courses.access import Seat
@@ -33,6 +34,8 @@ from tutor.people.outcomes import Outcome, Result
 from tutor.people.rosters import Person
 
 LIFETIME = timedelta(days=14)
+# Staff see an expired invitation for this long, and can send it again.
+KEPT_EXPIRED = timedelta(days=30)
 
 
 def waiting_in(course: Course) -> QuerySet[Invitation]:
@@ -112,6 +115,8 @@ def send(seat: Seat, invitations: Sequence[Invitation]) -> dict[str, str]:
 def issue(invitations: Sequence[Invitation]) -> dict[str, str]:
     organization, links = current_organization(), {}
     stem = stem_of("invitation")
+    announce_mail(len(invitations))
+    schedule_nightly(purge_invitations)
     for invitation in invitations:
         token = new_token()
         invitation.digest, invitation.mailed = digest(token), settings.EMAIL_ENABLED
@@ -126,6 +131,7 @@ def issue(invitations: Sequence[Invitation]) -> dict[str, str]:
 
 
 def tell_added(seat: Seat, members: Sequence[Member]) -> None:
+    announce_mail(len(members))
     link = f"{current_organization().url}/courses/{seat.course.id}"
     body = render_to_string("people/added_mail.txt", {"seat": seat, "link": link})
     for member in members:
@@ -147,3 +153,11 @@ def withdraw(seat: Seat, invitation_id: UUID) -> None:
     invitation = invitation_in(seat, invitation_id)
     audit.record("invitation.withdrawn", by=seat.member, target=invitation, course=str(seat.course.id))
     invitation.delete()
+
+
+def purge_invitations() -> None:
+    """Accepted ones stay with their member: they record who vouched for the account."""
+    unaccepted = Invitation.objects.filter(accepted_by=None)
+    unaccepted.filter(expires_at__lt=timezone.now() - KEPT_EXPIRED).delete()
+    if unaccepted.exists():
+        schedule_nightly(purge_invitations)

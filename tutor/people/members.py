@@ -89,8 +89,8 @@ def change_role(member: Member, role: str, *, by: Member) -> str | None:
         raise Conflict(_("This member has been removed. Add them again first."))
     if role == member.role:
         return None
-    if role == Role.OWNER and not member.email:
-        raise Conflict(_("An owner needs an email address, and this member has none."))
+    if role in (Role.OWNER, Role.ADMIN) and not member.email:
+        raise Conflict(_("An admin or owner needs an email address, and this member has none."))
     if role == Role.LEARNER:
         limits.check_learners()
     keep_an_owner(member)
@@ -98,8 +98,8 @@ def change_role(member: Member, role: str, *, by: Member) -> str | None:
     member.save(update_fields=["role"])
     Link.objects.filter(made_by=member).delete()
     audit.record("member.role_changed", by=by, target=member, was=was, role=role)
-    # Any admin could have got into the account of someone who was not yet an owner.
-    if role == Role.OWNER:
+    # Any admin could have got into the account of someone who was not yet an owner, and so could an LMS.
+    if role == Role.OWNER or (role == Role.ADMIN and member.opened_by_lms):
         end_access(member)
     elif member.email_confirmed or not member.email or RANKS.index(Role(role)) < RANKS.index(Role(was)):
         return None

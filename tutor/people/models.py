@@ -75,3 +75,8 @@ class Invitation(models.Model):
     def proves_address(self) -> bool:
         """An instructor who was shown the link could open it themselves."""
         return self.mailed or bool(self.invited_by and self.invited_by.is_admin)
+
+
+class MailCount(models.Model):
+    day = models.DateField(primary_key=True)
+    sent = models.PositiveIntegerField(default=0)

@@ -78,6 +78,7 @@ TENANT_APPS = [
     "tutor.teaching",
     "tutor.practice",
     "tutor.evaluation",
+    "tutor.integrations",
 ]
 INSTALLED_APPS = list(dict.fromkeys(SHARED_APPS + TENANT_APPS))
 
@@ -217,6 +218,8 @@ vars().update(env.email_url_config(env.str("EMAIL_URL", default="") or "dummymai
 if env.str("EMAIL_URL", default="").startswith("consolemail"):
     raise ImproperlyConfigured("EMAIL_URL=consolemail would print sign-in links in the log. Use smtp, or unset it.")
 EMAIL_TIMEOUT = 20
+DAILY_MAIL = env.int("TUTOR_DAILY_MAIL", default=20_000)
+TRIAL_DAILY_MAIL = env.int("TUTOR_TRIAL_DAILY_MAIL", default=100)
 DEFAULT_FROM_EMAIL = env.str("TUTOR_EMAIL_FROM", default=f"no-reply@{urlsplit(TUTOR_URL).hostname}")
 
 # Billing

@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("tutor.people.urls")),
     path("", include("tutor.organizations.urls")),
     path("", include("tutor.usage.urls")),
+    path("", include("tutor.integrations.urls")),
     path("", include("tutor.evaluation.urls")),
     path("", include("tutor.courses.urls")),
     path("", include("tutor.chat.urls")),

@@ -13,5 +13,6 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("tutor.courses.api_urls")),
     path("", include("tutor.chat.api_urls")),
     path("", include("tutor.people.api_urls")),
+    path("", include("tutor.integrations.api_urls")),
     path("", include("tutor.organizations.api_urls")),
 ]
