@@ -48,6 +48,8 @@ def store_item(archive: Document, job: IngestJob, item: readers.Item) -> None:
         access.pop("staff_only", None)
     elif item.staff_only:
         access["staff_only"] = True
+    elif known and known.hidden_by_staff:
+        access.pop("staff_only", None)
     with item.path.open("rb") as content:
         metadata = None if known else archive.metadata
         upload = uploads.Upload(File(content), item.name, doc_id, metadata=metadata, access=access, archive=archive)

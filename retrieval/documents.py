@@ -17,14 +17,15 @@ from retrieval.signals import document_removed
 def revise(
     document: Document, access: AccessChanges, *, title: str | None = None, metadata: dict[str, Any] | None = None
 ) -> Document:
-    """Takes effect at once. The access given to an archive passes to its items, but opens none that it hid."""
+    """Takes effect at once. The access given to an archive passes to its items, but opens none that was hidden."""
     document = versions.lock(document)
     uploads.describe(document, title, metadata)
     items = list(versions.locked_documents().filter(archive=document)) if access else []
+    document.hidden_by_staff = access.get("staff_only", document.hidden_by_staff)
     give_access(document, access)
     for item in items:
         changes = access.copy()
-        if item.hidden_in_archive and not changes.get("staff_only"):
+        if (item.hidden_in_archive or item.hidden_by_staff) and not changes.get("staff_only"):
             changes.pop("staff_only", None)
         give_access(item, changes)
     return document

@@ -32,3 +32,4 @@ class Extraction:
     page_count: int | None = None
     page_labels: dict[int, str] = field(default_factory=dict)  # Printed labels that differ from the physical page.
     warnings: list[str] = field(default_factory=list)
+    has_hidden_parts: bool = False  # The file holds something that its author hid, and that `text` lacks.

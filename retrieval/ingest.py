@@ -87,7 +87,7 @@ def read(job: IngestJob) -> None:
         )
     version.text, version.title = extraction.text, extraction.title
     version.blocks = [(b.kind, b.start, b.end, b.page, b.level, b.seconds) for b in extraction.blocks]
-    version.pages = pages_in(extraction)
+    version.pages, version.has_hidden_parts = pages_in(extraction), extraction.has_hidden_parts
     version.page_count, version.page_labels = extraction.page_count, extraction.page_labels
     with jobs.holding(job) as document:
         version.save()
@@ -95,6 +95,8 @@ def read(job: IngestJob) -> None:
         index.add_passages(version, version.extraction())
         warnings = [*extraction.warnings, *namesakes(document, version.source)]
         warnings += suspicion.warnings_for(extraction, version.source)
+        if version.has_hidden_parts:
+            warnings.append("Learners can read its text, but not download it, since the file holds what was left out.")
         # A first version is found by keyword at once. A replacement waits for its vectors while the old one serves.
         if not document.version_id:
             versions.publish(document, job)

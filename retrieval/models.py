@@ -31,6 +31,7 @@ class Document(models.Model):
     # An archive is a document with no version of its own, whose items are documents.
     archive = models.ForeignKey("self", models.CASCADE, null=True, related_name="items")
     hidden_in_archive = models.BooleanField(default=False)
+    hidden_by_staff = models.BooleanField(default=False)  # This very document, so opening its archive leaves it shut.
 
     staff_only = models.BooleanField(default=False)
     groups = ArrayField(models.UUIDField(), default=list, blank=True)  # Empty means every learner.
@@ -94,6 +95,7 @@ class DocumentVersion(models.Model):
     page_count = models.PositiveIntegerField(null=True)
     pages = models.PositiveIntegerField(default=0)  # What it counts for, with or without real pages.
     page_labels = models.JSONField(default=dict)
+    has_hidden_parts = models.BooleanField(default=False)  # The file holds more than the text, so it is for staff.
     created_at = models.DateTimeField(auto_now_add=True)
 
     @property

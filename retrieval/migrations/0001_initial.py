@@ -31,6 +31,7 @@ class Migration(migrations.Migration):
                 ("title_is_given", models.BooleanField(default=False)),
                 ("metadata", models.JSONField(blank=True, default=dict)),
                 ("hidden_in_archive", models.BooleanField(default=False)),
+                ("hidden_by_staff", models.BooleanField(default=False)),
                 ("staff_only", models.BooleanField(default=False)),
                 (
                     "groups",
@@ -73,6 +74,7 @@ class Migration(migrations.Migration):
                 ("page_count", models.PositiveIntegerField(null=True)),
                 ("pages", models.PositiveIntegerField(default=0)),
                 ("page_labels", models.JSONField(default=dict)),
+                ("has_hidden_parts", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "document",

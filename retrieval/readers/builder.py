@@ -7,10 +7,12 @@ from itertools import groupby, takewhile
 from retrieval.extraction import Block, BlockKind, Extraction, UnreadableDocument
 from retrieval.readers import limits
 from retrieval.readers.characters import clean, one_line
+from retrieval.readers.merging import Cell, unmerged
 
 STACKED = ("list_item", "table_row")
 LONGEST_HEADING = 250
 HIDDEN_TEXT = "Text that a reader cannot see (hidden, white or tiny) was left out."
+REVIEW_MARKS = "Comments and tracked deletions were left out."
 
 
 class Builder:
@@ -20,6 +22,7 @@ class Builder:
         self.page_count: int | None = None
         self.page_labels: dict[int, str] = {}
         self.warnings: list[str] = []
+        self.has_hidden_parts = False
         self.blocks: list[Block] = []
         self._parts: list[str] = []
 
@@ -47,9 +50,9 @@ class Builder:
         self._parts.append(text)
         self.blocks.append(Block(kind, start, start + len(text), self.page, level, seconds))
 
-    def table(self, rows: Iterable[Sequence[str]], *, has_header: bool = False) -> None:
+    def table(self, rows: Iterable[Sequence[Cell]], *, has_header: bool = False) -> None:
         """Unless the file marks a header row, the first row is one if it looks the part."""
-        table = [cells for row in rows if any(cells := [one_line(cell) for cell in row])]
+        table = unmerged(rows)
         used = sorted({column for row in table for column, cell in enumerate(row) if cell})
         table = [[row[column] for column in takewhile(len(row).__gt__, used)] for row in table]
         preamble = title_rows(table, len(used))
@@ -64,6 +67,11 @@ class Builder:
         if warning not in self.warnings:
             self.warnings.append(warning)
 
+    def withhold(self, warning: str) -> None:
+        """Note that something which the author hid was left out."""
+        self.has_hidden_parts = True
+        self.warn(warning)
+
     def warn_of_empty_pages(self, *, but: Iterable[int] = ()) -> None:
         accounted_for = {block.page for block in self.blocks}.union(but)
         if empty := [page for page in range(1, (self.page_count or 0) + 1) if page not in accounted_for]:
@@ -71,10 +79,13 @@ class Builder:
 
     def finish(self) -> Extraction:
         if not self.blocks:
-            cause = "All of its text is hidden" if HIDDEN_TEXT in self.warnings else "No text was found in this file"
+            cause = "All of its text is hidden" if self.has_hidden_parts else "No text was found in this file"
             raise UnreadableDocument(f"{cause}. Upload a version with visible text, or a sharp scan of it as PDF.")
         title = one_line(self.title)[:LONGEST_HEADING]
-        return Extraction("".join(self._parts), self.blocks, title, self.page_count, self.page_labels, self.warnings)
+        text = "".join(self._parts)
+        return Extraction(
+            text, self.blocks, title, self.page_count, self.page_labels, self.warnings, self.has_hidden_parts
+        )
 
 
 def title_rows(table: list[list[str]], width: int) -> int:

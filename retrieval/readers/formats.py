@@ -40,7 +40,7 @@ _FORMATS = {
     ".odt .odp .ods": Format("OpenDocument file", "opendocument:read", "zip"),
     ".rtf": Format("RTF document", "pandoc:read_rtf", "rtf"),
     ".epub": Format("EPUB book", "epub:read", "zip"),
-    ".tex .latex": Format("LaTeX file", "pandoc:read_latex"),
+    ".tex .latex": Format("LaTeX file", "latex:read"),
     ".rst .org": Format("text file", "pandoc:read_markup"),
     ".md .markdown .rmd .qmd .mdx": Format("Markdown file", "markdown:read"),
     ".html .htm .xhtml": Format("web page", "html:read"),

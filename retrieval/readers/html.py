@@ -7,10 +7,11 @@ from lxml import etree
 
 from retrieval.extraction import BlockKind
 from retrieval.readers.builder import HIDDEN_TEXT, Builder
-from retrieval.readers.characters import clean, raised
-from retrieval.readers.hiding import hidden_elements
+from retrieval.readers.characters import clean, raised, struck, with_address
 from retrieval.readers.markup import Element
+from retrieval.readers.merging import Cell, Merged
 from retrieval.readers.source import Source
+from retrieval.readers.styles import RAISED, STRUCK, hidden_elements, styled_elements
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 NOT_CONTENT = {
@@ -23,7 +24,6 @@ BLOCKS = {
     *("ul", "ol", "li", "dl", "dt", "dd", "table", "thead", "tbody", "tfoot", "tr", "td", "th", *HEADINGS),
 }
 FURNITURE_ROLES = ("navigation", "search", "banner", "contentinfo", "doc-backlink", "doc-pagebreak")
-LONGEST_LINK = 200
 
 
 def read(source: Source, out: Builder) -> None:
@@ -39,15 +39,17 @@ def add_html(markup: str, out: Builder) -> None:
     if any(error.level == etree.ErrorLevels.FATAL for error in parser.error_log):
         out.warn("The end of this page was lost, because its tags are nested too deeply. Upload it as a PDF.")
     out.title = out.title or root.findtext("head/title") or ""
-    page = Page(out, hidden_elements(root))
+    page = Page(out, root)
     page.walk(root)
     page.flush()
 
 
 class Page:
-    def __init__(self, out: Builder, hidden: set[Element]) -> None:
+    def __init__(self, out: Builder, root: Element) -> None:
         self.out = out
-        self.hidden = hidden
+        self.hidden = hidden_elements(root)
+        self.raised = styled_elements(root, RAISED) | set(root.iter("sup"))
+        self.struck = styled_elements(root, STRUCK) | set(root.iter("s", "del", "strike"))
         self.pending: list[str] = []
         self.marker = ""  # Of the list item whose first text is awaited.
 
@@ -67,7 +69,7 @@ class Page:
             return not is_tex_script(element)
         if element in self.hidden:
             if any(text.strip() for text in element.itertext()):
-                self.out.warn(HIDDEN_TEXT)
+                self.out.withhold(HIDDEN_TEXT)
             return True
         return not {"katex-html", "headerlink", "footnote-back"}.isdisjoint(element.get("class", "").split())
 
@@ -86,6 +88,9 @@ class Page:
             self.out.add("code", "".join(self.verbatim(element)))
         elif tag == "table" and not is_layout(element):
             self.table(element)
+        elif element in self.struck:
+            self.pending.append(self.inline(element))
+            self.flush()
         else:
             self.children(element)
 
@@ -122,12 +127,14 @@ class Page:
                 part = raised(part) if tag == "msup" else f"/{part}"
             parts += [part, flowed(child.tail)]
         text = "".join(parts)
-        if tag == "sup":
+        if element in self.raised:
             return raised(text)
+        if tag == "sub" and text[:1].isdigit() and text_before(element)[-1:].isdigit():
+            return f"_{text}"  # 101 in base 2 is not 1012.
         if tag == "a":
             return with_address(text, element.get("href", ""))
-        if tag in ("s", "del", "strike") and text.strip():
-            return f"~~{text}~~"  # A date that was struck out must not pass for the current one.
+        if element in self.struck:
+            return struck(text)
         if "math" in element.get("class", "").split():
             return re.sub(r"^\\\((.*)\\\)$", r"$\1$", re.sub(r"^\\\[(.*)\\\]$", r"$$\1$$", text))
         return f" {text} " if tag in BLOCKS else text
@@ -142,21 +149,22 @@ class Page:
     def table(self, table: Element) -> None:
         for caption in table.iterfind("caption"):
             self.walk(caption)
-        rows: list[list[str]] = []
-        spanning: dict[int, tuple[int, str]] = {}  # Column: the last row that a cell reaches, and its text.
+        rows: list[list[Cell]] = []
+        last_row: dict[int, int] = {}  # That the latest cell of each column reaches.
         visible = [
             row
             for row in table.xpath("tr|thead/tr|tbody/tr|tfoot/tr")
             if not self.is_dropped(row) and not self.is_dropped(row.getparent())
         ]
         for number, row in enumerate(visible):
-            cells: list[str] = []
-            for cell in row.iterchildren("td", "th"):
-                while spanning.get(len(cells), (-1, ""))[0] >= number:
-                    cells.append(spanning[len(cells)][1])
-                text = "" if self.is_dropped(cell) else self.inline(cell)
-                spanning[len(cells)] = (number + span(cell, "rowspan") - 1, text if len(text) < 80 else "")
-                cells += [text] + [""] * (span(cell, "colspan") - 1)
+            cells: list[Cell] = []
+            for cell in [*row.iterchildren("td", "th"), None]:
+                while last_row.get(len(cells), -1) >= number:
+                    cells.append(Merged.UP)
+                if cell is not None:
+                    columns = range(len(cells), len(cells) + span(cell, "colspan"))
+                    last_row |= dict.fromkeys(columns, number + span(cell, "rowspan") - 1)
+                    cells += ["" if self.is_dropped(cell) else self.inline(cell), *[Merged.LEFT] * (len(columns) - 1)]
             rows.append(cells)
         self.out.table(rows, has_header=bool(visible) and visible[0].find("td") is None)
 
@@ -165,11 +173,9 @@ def flowed(text: str | None) -> str:
     return text.replace("\n", " ") if text else ""
 
 
-def with_address(text: str, address: str) -> str:
-    """Learners ask where a thing is, and "here" does not tell them."""
-    is_useful = address.startswith(("http://", "https://")) and len(address) <= LONGEST_LINK
-    is_shown = address.split("//")[-1].removeprefix("www.").rstrip("/") in text
-    return f"{text} ({address})" if is_useful and text.strip() and not is_shown else text
+def text_before(element: Element) -> str:
+    previous = element.getprevious()
+    return (element.getparent().text if previous is None else previous.tail or previous.text) or ""
 
 
 def numeral(number: int, style: str | None) -> str:

@@ -4,10 +4,15 @@ import json
 import re
 from typing import Any
 
-from retrieval.readers.builder import HIDDEN_TEXT, Builder
+from retrieval.readers.builder import Builder
 from retrieval.readers.markdown import add_markdown
 from retrieval.readers.source import Source
 
+REMOVED_CELLS = "Solutions, hidden tests and cells that are tagged for removal were left out."
+# What nbgrader and Otter take out of the learners' copy.
+GRADERS_PART = re.compile(
+    r"(?ms)^[ \t#=]*BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)\b.*?(?:END \1[^\n]*\n?|\Z)|^[^\n]*# SOLUTION\b[^\n]*\n?"
+)
 LONGEST_OUTPUT = 2_000  # Longer ones are logs and data dumps, which would crowd out the lesson.
 
 
@@ -15,15 +20,22 @@ def read(source: Source, out: Builder) -> None:
     notebook = json.loads(source.text())
     for sheet in notebook.get("worksheets", [notebook]):
         for cell in sheet["cells"]:
-            text = "".join(cell.get("source", cell.get("input", "")))
-            if {"remove-cell", "remove_cell"} & set(cell.get("metadata", {}).get("tags", [])):
-                out.warn(HIDDEN_TEXT)
-            elif cell["cell_type"] == "code":
-                out.add("code", text)
-                for output in cell.get("outputs", []):
-                    add_output(output, out)
-            else:
-                add_markdown(text, out)
+            add_cell(cell, out)
+
+
+def add_cell(cell: dict[str, Any], out: Builder) -> None:
+    tags = {tag.replace("_", "-") for tag in cell.get("metadata", {}).get("tags", [])}
+    whole = "".join(cell.get("source", cell.get("input", "")))
+    text = "" if tags & {"remove-cell", "remove-input"} else GRADERS_PART.sub("", whole)
+    if text != whole or tags & {"remove-cell", "remove-output"}:
+        out.withhold(REMOVED_CELLS)
+    if cell["cell_type"] != "code":
+        add_markdown(text, out)
+        return
+    out.add("code", text)
+    if not tags & {"remove-cell", "remove-output"} and not GRADERS_PART.search(whole):
+        for output in cell.get("outputs", []):
+            add_output(output, out)
 
 
 def add_output(output: dict[str, Any], out: Builder) -> None:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 
 from retrieval.extraction import BlockKind
-from retrieval.readers.builder import HIDDEN_TEXT, Builder
-from retrieval.readers.characters import raised
-from retrieval.readers.hiding import SMALLEST_POINTS
+from retrieval.readers.builder import HIDDEN_TEXT, REVIEW_MARKS, Builder
+from retrieval.readers.characters import raised, struck, with_address
 from retrieval.readers.markup import Element, local_name, parse_xml
+from retrieval.readers.merging import Cell, Merged
 from retrieval.readers.sheets import HIDDEN_CELLS, add_sheet_name, check_cells
 from retrieval.readers.slides import Deck
 from retrieval.readers.source import Source, check_pages, open_zip, password_protected
+from retrieval.readers.styles import SMALLEST_POINTS
 
 NOT_CONTENT = {"annotation", "tracked-changes", "notes", "forms", "hidden-text", "binary-data", "title", "desc"}
 FURNITURE = {"footer", "header", "page-number", "date-time"}
@@ -28,6 +29,8 @@ def read(source: Source, out: Builder) -> None:
             if name.endswith("/content.xml")
         }
     body = parts[-1].findall("{*}body/*")[0]
+    if next(body.iter("{*}annotation", "{*}deletion"), None) is not None:
+        out.withhold(REVIEW_MARKS)
     document = Document(out, parts, formulas)
     if local_name(body) == "presentation":
         document.add_slides(body.findall("{*}page"))
@@ -70,7 +73,7 @@ class Document:
         if not is_hidden and not (size and float(size[1]) < SMALLEST_POINTS):
             return False
         if "".join(element.itertext()).strip():
-            self.out.warn(HIDDEN_CELLS if local_name(element).startswith("table") else HIDDEN_TEXT)
+            self.out.withhold(HIDDEN_CELLS if local_name(element).startswith("table") else HIDDEN_TEXT)
         return True
 
     def add_slides(self, slides: list[Element]) -> None:
@@ -108,19 +111,27 @@ class Document:
             else:
                 self.add_blocks(element)
 
-    def rows(self, table: Element) -> Iterator[list[str]]:
+    def rows(self, table: Element) -> Iterator[list[Cell]]:
         columns = [
             self.style(column).get("visibility") not in ("collapse", "filter")
             for column in own(table, "table-column")
             for _ in range(repeats(column))
         ]
         count = 0
-        for row in own(table, "table-row"):
+        last_row: dict[int, int] = {}  # That the latest cell of each column reaches.
+        for number, row in enumerate(own(table, "table-row")):
             if not self.is_dropped(row):
-                cells = [text for cell in row for text in [self.inline(cell)] * repeats(cell)]
+                cells: list[Cell] = []
+                for cell in row:
+                    if local_name(cell) == "covered-table-cell":
+                        places = range(len(cells), len(cells) + repeats(cell))
+                        cells += [Merged.UP if last_row.get(place, -1) >= number else Merged.LEFT for place in places]
+                    else:
+                        last_row[len(cells)] = number + int(attributes(cell).get("number-rows-spanned", "1")) - 1
+                        cells += [self.inline(cell)] * repeats(cell)
                 shown = [text for place, text in enumerate(cells) if place >= len(columns) or columns[place]]
                 if any(shown) and sum(map(bool, shown)) < sum(map(bool, cells)):
-                    self.out.warn(HIDDEN_CELLS)
+                    self.out.withhold(HIDDEN_CELLS)
                 while shown and not shown[-1]:
                     shown.pop()
                 check_cells(count := count + len(shown))
@@ -142,6 +153,10 @@ class Document:
             return f"[{len(self.notes)}]"
         if name == "span" and re.match("super|[1-9]", style.get("text-position", "")):
             return raised(text)
+        if name == "a":
+            return with_address(text, style.get("href", ""))
+        if style.get("text-line-through-style", "none") != "none":
+            text = struck(text)
         return f"{text}\n" if name in ("p", "h") else text
 
 

@@ -25,5 +25,5 @@ class Deck:
     def finish(self) -> None:
         self.out.page_count = self.count
         if self.hidden:
-            self.out.warn(f"Hidden slides were left out: {page_list(self.hidden)}.")
+            self.out.withhold(f"Hidden slides were left out: {page_list(self.hidden)}.")
         self.out.warn_of_empty_pages(but=self.hidden)

@@ -93,3 +93,16 @@ def test_cancelling_an_archive_stops_its_items_and_a_retry_resumes_them(school, 
     api.post(f"/api/v1/ingest/jobs/{accepted['ingest_job_id']}/retry")
     worker.drain()
     assert (job_of(api, accepted)["status"], texts(api, school.course, "bisque celadon")) == ("ready", [KILN, GLAZE])
+
+
+def test_an_item_that_staff_hid_stays_hidden_when_its_archive_is_opened(school):
+    api, packed = school.api(school.instructor), make_zip({"kiln.txt": KILN, "key.txt": GLAZE})
+    upload(api, school.course, "a.zip", packed, doc_id="a", visibility="staff")
+    api.patch(address(school.course, "a/key.txt"), {"kind": "answer_key"})
+
+    api.patch(address(school.course, "a"), {"visibility": "learners"})
+    assert texts(api, school.course, "bisque celadon") == [KILN]
+    upload(api, school.course, "a.zip", packed, doc_id="a", visibility="learners")
+    assert texts(api, school.course, "bisque celadon") == [KILN]
+    api.patch(address(school.course, "a/key.txt"), {"visibility": "learners"})
+    assert texts(api, school.course, "bisque celadon") == [KILN, GLAZE]

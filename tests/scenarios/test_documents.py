@@ -2,8 +2,10 @@ import json
 from datetime import timedelta
 from urllib.parse import quote
 
+import pptx
 import pytest
 from django.utils import timezone
+from reportlab.lib.utils import ImageReader
 
 from retrieval import ingest, queue
 from retrieval.index import segments
@@ -12,9 +14,11 @@ from retrieval.models import Document, DocumentVersion, IngestJob
 from retrieval.revisions import revision_of
 from retrieval.spans import Cited, standing_of
 from retrieval.storage import stored_pages
+from tests.chat.asking import Asker
 from tests.courses.driving import GLAZE, KILN, address, job_of, search, sources, texts, upload
 from tests.courses.working import Killed, Worker, stored_files
 from tests.documents import add_document, make_pdf
+from tests.readers.samples import encoded, pdf, photo
 from tutor.courses.access import every_learner
 from tutor.courses.courses import create_course
 from tutor.courses.models import Enrolment, Group
@@ -223,6 +227,26 @@ def test_a_file_with_no_text_is_never_ready(school, api):
     assert school.api(school.learner).get(f"/api/v1/courses/{school.course.id}/documents").json()["results"] == []
 
 
+def test_scanned_pages_among_typed_ones_are_read_and_named(school, api):
+    def page(number):
+        def draw(sheet):
+            if number in (3, 4):
+                scan = photo("Raku pots leave the kiln glowing" if number == 3 else "")
+                sheet.drawImage(ImageReader(scan), 6, 500, 600, 85)
+            else:
+                sheet.write(72, 500, f"In week {number} we throw {number} bowls and trim them.")
+
+        return draw
+
+    job = job_of(api, upload(api, school.course, "reader.pdf", pdf(*map(page, range(1, 11)))))
+
+    assert job["status"] == "ready"
+    assert "text recognition, which can make mistakes: 3." in job["warnings"][0]
+    assert job["warnings"][1:] == ["These pages gave no text: 4."]
+    hit = search(api, school.course, "raku pots glowing")[0]
+    assert (hit["text"], hit["page"]) == ("Raku pots leave the kiln glowing", 3)
+
+
 def test_an_embedder_that_refuses_connections_fails_the_job_in_plain_words(school, api, worker, monkeypatch):
     def refuse(name):
         raise ConnectionRefusedError(111)
@@ -312,3 +336,50 @@ def test_what_a_learner_may_not_read_reaches_them_by_no_route(school, api, monke
     assert revision_of(school.course.collection_id) != revision
     api.patch(address(school.course, hidden[1].doc_id), {"visibility": "staff"})
     assert sources(api, school.course, "bisque") == []
+
+
+def test_what_a_learner_may_not_read_is_in_no_prompt(school, api, anthropic):
+    tuesday = Group.objects.create(course=school.course, name="Tuesday")
+    key = add_document(school, "zebra-key.md", "# Zebra\n\nBisque firing reaches ZEBRA.", pinned=True)
+    add_document(school, "kiln.txt", KILN)
+    for name, access in {"9": {"release_at": timezone.now() + timedelta(7)}, "t": {"groups": [tuesday.id]}}.items():
+        add_document(school, f"zebra-{name}.md", "# Zebra\n\nBisque firing needs ZEBRA.", pinned=True, **access)
+    ask, question = Asker(school), "What does bisque firing reach?"
+    ask(question)
+    assert "reaches ZEBRA" in anthropic.calls[-1].prompt
+
+    api.patch(address(school.course, key.doc_id), {"kind": "answer_key"})
+    reply = ask(question)
+
+    assert KILN in anthropic.calls[-1].prompt
+    assert "zebra" not in (json.dumps(anthropic.calls[-1].body) + json.dumps(reply)).lower()
+
+
+def test_deleting_a_document_ends_the_repeats_of_answers_from_it(school, api, anthropic):
+    key = add_document(school, "exam-key.txt", "Bisque firing reaches ZEBRA degrees.")
+    add_document(school, "kiln.txt", KILN)
+    ask, question = Asker(school), "What does bisque firing reach?"
+    assert [ask(question)["usage"]["cached"] for _ in range(2)] == [False, True]
+
+    api.delete(address(school.course, key.doc_id))
+
+    assert not ask(question)["usage"]["cached"]
+    assert "ZEBRA" not in json.dumps(ask.last) + anthropic.calls[-1].prompt
+
+
+def test_a_hidden_slide_cannot_be_had_by_downloading_the_deck(school, api):
+    deck = pptx.Presentation()
+    for title in (KILN, "The answer is ZEBRA"):
+        deck.slides.add_slide(deck.slide_layouts[5]).shapes.title.text = title
+    plain = add_document(school, "plain.pptx", encoded(deck))
+    deck.slides[1].element.set("show", "0")
+    hiding = add_document(school, "hiding.pptx", encoded(deck))
+    page, key = school.client(school.learner), school.api(school.learner)
+
+    for document, status in ((plain, 200), (hiding, 403)):
+        reading = f"/courses/{school.course.id}/material/{document.id}"
+        assert page.get(f"{reading}/download").status_code == status
+        assert key.get(f"/api/v1/documents/{document.id}/file").status_code == status
+        assert (f"{reading}/download" in page.get(reading).text) == (status == 200)
+    assert api.get(f"/api/v1/documents/{hiding.id}/file").status_code == 200
+    assert "not download it" in hiding.job.warnings[-1]

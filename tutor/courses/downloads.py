@@ -1,4 +1,6 @@
+from django.core.exceptions import PermissionDenied
 from django.http import FileResponse, Http404
+from django.utils.translation import gettext as _
 
 from retrieval import versions
 from retrieval.models import Document
@@ -13,6 +15,8 @@ def original_file(seat: Seat, document: Document) -> FileResponse:
     version = (versions.without_text(document.id) if unread else document.version_row()).exclude(file="").first()
     if not version:
         raise Http404
+    if version.has_hidden_parts and not seat.is_staff:
+        raise PermissionDenied(_("Only the course's staff can download this file. You can read its text here."))
     return FileResponse(
         version.file.open("rb"),
         as_attachment=True,

@@ -56,7 +56,7 @@ def read(source: Source, out: Builder) -> None:
         write(page, hyphens, out)
     out.page_labels = {page.number: page.label[:20] for page in pages if page.label not in ("", str(page.number))}
     if any(page.has_hidden_text for page in pages):
-        out.warn(HIDDEN_TEXT)
+        out.withhold(HIDDEN_TEXT)
     out.warn_of_empty_pages(but=[page.number for page in pages if page.is_overlay])
 
 

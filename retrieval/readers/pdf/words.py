@@ -12,12 +12,12 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from retrieval.readers.hiding import SMALLEST_POINTS
 from retrieval.readers.hyphens import BREAK
 from retrieval.readers.pdf import calls
 from retrieval.readers.pdf.drawing import WHITE, Drawing
 from retrieval.readers.pdf.fonts import Font, font_named
 from retrieval.readers.pdf.geometry import Box, upright
+from retrieval.readers.styles import SMALLEST_POINTS
 
 TOKEN = re.compile(f"[^\\s{BREAK}]+{BREAK}?|{BREAK}")
 SKEWED = -1

@@ -126,5 +126,5 @@ class DocumentFile(Endpoint):
 
     @extend_schema(operation_id="download_document", responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
     def get(self, request: Request, document_id: UUID) -> FileResponse:
-        """The file as it was uploaded."""
+        """The file as it was uploaded. One with hidden parts, such as hidden slides, is for staff only."""
         return original_file(*document_for(self.member, document_id))
