@@ -20,9 +20,10 @@ from tutor.chat.models import Citation, Conversation, Intent, Message, Outcome, 
 from tutor.chat.signals import gap_found
 from tutor.chat.support import support_message
 from tutor.llm.calls import by_kind
+from tutor.teaching import hints
 
 WRITTEN_FIELDS = [
-    *("intent", "progress", "outcome", "answer", "notice", "unsupported", "links", "topics"),
+    *("intent", "progress", "outcome", "answer", "notice", "unsupported", "links", "topics", "hint_step"),
     *("trace", "steps", "documents", "usage", "prompt_version", "cache_key"),
 ]
 
@@ -36,13 +37,15 @@ class Answer:
     # The language of a learner who wrote of distress and also asked about the course.
     distress: str | None = None
     rehearsal: bool = False
+    hint: hints.Hint | None = None  # Set when the question is a problem of an open assignment.
 
     def take(self, draft: Draft, outcome: Outcome, *notices: str) -> None:
         self.citations = draft.citations
         message = self.message
         message.outcome, message.answer = outcome, draft.answer.rstrip()
         message.links = sorted(draft.guard.shown_links)
-        message.notice = " ".join(filter(None, notices))
+        message.notice = " ".join(filter(None, [self.hint and self.hint.why, *notices]))
+        message.hint_step = self.hint.step if self.hint else 0
 
     def say(self, text: str, outcome: Outcome = Outcome.ANSWERED) -> None:
         draft = Draft(links_in(text))
@@ -51,7 +54,7 @@ class Answer:
         self.take(draft, outcome)
 
     def support(self, language: str) -> None:
-        self.message.intent, self.distress = Intent.SUPPORT, None
+        self.message.intent, self.distress, self.hint = Intent.SUPPORT, None, None
         self.say(support_message(language))
 
     def refuse(self, found: Found) -> None:
@@ -63,6 +66,12 @@ class Answer:
         self.message.topics = found.topics
 
     def quote(self, audience: Audience, found: Found, cause: str = "") -> None:
+        if self.hint:
+            draft = hints.from_the_material(audience, self.hint, found.ranking.hits)
+            self.take(draft, Outcome.QUOTED if draft.citations else Outcome.ANSWERED, cause)
+            cited = {citation.chunk_id for citation in draft.citations}
+            self.traced(found.ranking.hits, [hit for hit in found.ranking.hits if hit.chunk_id in cited])
+            return
         quotes, notice = quotes_for(audience, found, is_rework=self.message.intent == Intent.REWORK)
         self.take(quote_layout.written(quotes), Outcome.QUOTED, cause, notice)
         self.traced(found.ranking.hits, [span.hit for run in quotes.runs for span in run])

@@ -19,6 +19,10 @@ def sources_of(seat: Seat) -> QuerySet[Document]:
     )
 
 
+def source_named(seat: Seat, doc_id: str) -> Document:
+    return get_object_or_404(sources_of(seat), doc_id=doc_id)
+
+
 def items_in_use(course: Course) -> QuerySet[Item]:
     """Whoever may read their documents."""
     return Item.objects.filter(

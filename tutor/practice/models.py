@@ -17,6 +17,7 @@ BLANK = "_____"
 LONGEST_PROMPT = 1000
 LONGEST_ANSWER = 500
 LONGEST_RESPONSE = 2000
+LONGEST_TOPIC = 300
 
 
 def digest(*parts: object) -> str:
@@ -73,6 +74,10 @@ class Item(models.Model):
         if self.version_id != self.document.version_id:
             return ItemStatus.WITHDRAWN
         return ItemStatus.RETIRED if self.is_retired else ItemStatus.ACTIVE
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
 
     @property
     def topic(self) -> str:

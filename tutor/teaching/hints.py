@@ -1,0 +1,106 @@
+"""Hints in place of a solution: when a conversation gets them, and what they say with no model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import regex
+from django.utils.translation import gettext as _
+
+from retrieval.audience import Audience
+from retrieval.index.api import Hit
+from retrieval.index.questions import leans
+from tutor.chat import finding, quoting
+from tutor.chat.drafts import Draft
+from tutor.chat.questions import Turn
+from tutor.chat.sources import joined
+from tutor.teaching.matching import Match, match
+from tutor.teaching.plans import Plan, moment
+from tutor.teaching.problems import LOGISTICS
+
+ATTEMPT = regex.compile(
+    r"""(?ix) \b(?: i\ (?:got|get|tried|wrote|found|came\ up\ with|calculated|ended\ up|think\ (?:it|the\ answer))
+      | my\ (?:answer|attempt|solution|code|result|guess|proof|work) | (?:is|was)\ (?:this|that|it)\ (?:right|correct)
+      | where\ did\ i\ go\ wrong )\b
+    | ^\W*(?:so\W+)?is\ it\ [^?]{0,40}[\d=] | ^\W*\w{1,4}(?:\(\w\))?\ ?=\ ?\S | ^[\W\d]*\d[\W\d]*(?:\p{L}+\W*)?$ | ```"""
+)
+WANTS_MORE = regex.compile(
+    r"(?i)\b(?:hints?|stuck|next step|what next|go on|continue|(?:the|full|final) (?:answer|solution|code)|solve it)\b"
+)
+LOOKED_BACK = 10
+PLACES = 2
+
+
+@dataclass(frozen=True)
+class Hint:
+    match: Match
+    step: int  # From 1.
+    is_attempt: bool
+
+    @property
+    def why(self) -> str:
+        assignment, number = self.match.assignment, self.match.problem.number
+        names = {"number": number, "title": assignment.title}
+        what = (
+            _("This matches problem %(number)s of “%(title)s”.") if number else _("This matches part of “%(title)s”.")
+        ) % names
+        if assignment.due_at:
+            return f"{what} {_('Until it is due, on %s, you get hints and no solution.') % moment(assignment.due_at)}"
+        return f"{what} {_('It is an assignment, so you get hints and no solution.')}"
+
+
+def is_attempt(text: str) -> bool:
+    return bool(ATTEMPT.search(text)) and not LOGISTICS.search(text)
+
+
+def goes_on(text: str) -> bool:
+    is_more = WANTS_MORE.search(text) or leans(text) or finding.is_rework(text)
+    return is_attempt(text) or (bool(is_more) and not LOGISTICS.search(text))
+
+
+def hint_for(plan: Plan, text: str, turns: Sequence[Turn]) -> Hint | None:
+    """Worked out from the questions alone, so a history that an API client brings counts like a saved one."""
+    assignments = plan.open_assignments
+    if not assignments or not (match(plan, assignments, text) or (turns and goes_on(text))):
+        return None
+    current, step = None, 0
+    for asked in [*(turn.question for turn in turns[-LOOKED_BACK:]), text]:
+        found = match(plan, assignments, asked) or (current if goes_on(asked) else None)
+        if found or not LOGISTICS.search(asked):
+            current, step = found, step + 1 if found == current else 1
+    return Hint(current, step, is_attempt(text)) if current else None
+
+
+def places_in(hits: Sequence[Hit]) -> list[list[Hit]]:
+    """The best sections, each with its passages."""
+    sections: dict[object, list[Hit]] = {}
+    for hit in hits:
+        sections.setdefault((hit.document_id, hit.headings or hit.page), []).append(hit)
+    return list(sections.values())[:PLACES]
+
+
+def from_the_material(audience: Audience, hint: Hint, hits: Sequence[Hit]) -> Draft:
+    """Where to read, then the sentences to use, then a second place, and last a person to ask."""
+    places = places_in(hits)
+    place = places[0 if hint.step <= 2 else 1] if places and hint.step <= len(places) + 1 else []
+    opening = _("I cannot check your attempt, but you can: test each of its steps against the course.")
+    draft = Draft(())
+    if not place:
+        lead = _("I have no further hint from the course's material.")
+        closing = _("Write down what you tried and where it stops working, and ask your instructor about that step.")
+    else:
+        where = quoting.literal(" › ".join(dict.fromkeys([place[0].title, *place[0].headings[-1:]])))
+        runs = quoting.best_sentences(audience, hint.match.problem.text, place, widen=True).runs[:1]
+        if hint.step == 1:
+            lead, closing = "", _("Which idea there fits your problem?")
+            draft.write(_("Write down what the problem gives you and what it asks for. Then read **%s**.") % where)
+            draft.cite(joined(span for run in runs for span in run))
+            draft.close()
+        else:
+            draft = quoting.written(quoting.Quotes(runs), place)
+            lead = (
+                _("Look closely at this, from **%s**:") if hint.step == 2 else _("This may help too, from **%s**:")
+            ) % where
+            closing = _("Try it by hand on the smallest example that you can make up. What do you notice?")
+    parts = [opening if hint.is_attempt else "", lead, draft.answer.strip(), closing]
+    draft.answer = "\n\n".join(filter(None, parts))
+    return draft
