@@ -1,5 +1,7 @@
 """A real value for every parameter that a URL pattern can have. A route with a new parameter needs a line here."""
 
+from datetime import timedelta
+
 from django.utils import timezone
 
 from accounts.keys import create_key
@@ -7,7 +9,7 @@ from accounts.links import sign_in_link
 from accounts.models import Member
 from tests.chat.asking import Asker
 from tests.documents import add_document, make_pdf
-from tutor.courses.access import instructor_seat_in
+from tutor.courses.access import instructor_seat_in, seat_in
 from tutor.courses.documents import write_note
 from tutor.courses.groups import create_group
 from tutor.evaluation.golden import add_golden_question
@@ -16,6 +18,9 @@ from tutor.integrations.models import Platform
 from tutor.people.invitations import invite
 from tutor.people.joining import make_join_link
 from tutor.people.rosters import Person
+from tutor.practice.models import Mode
+from tutor.practice.rounds import start_round
+from tutor.teaching.arrangements import add_pause
 
 # Every text that belongs to the course holds this word.
 SECRET = "zebra"
@@ -46,6 +51,7 @@ def belongings_of(school):
         "token": sign_in_link(school.learner).rpartition("/")[2],
         **conversation_in(school),
         **lms_of(school),
+        **practice_in(school, seat),
     }
 
 
@@ -64,3 +70,11 @@ def lms_of(school):
     platform.identities.create(member=removed, barred=True)
     lms_course = platform.courses.create(title=f"LMS {SECRET}", course=school.course)
     return {"platform_id": platform.id, "lms_course_id": lms_course.id, "barred_id": removed.id}
+
+
+def practice_in(school, seat):
+    notes = add_document(school, f"{SECRET}.md", f"A grainy clay that has been fired once is called {SECRET} grog.")
+    round_ = start_round(seat_in(school.learner, school.course.id), Mode.QUIZ, document=notes)
+    tomorrow = timezone.now() + timedelta(days=1)
+    pause = add_pause(seat, starts_at=tomorrow, ends_at=tomorrow + timedelta(hours=2), reason=SECRET)
+    return {"round_id": round_.id, "position": 1, "item_id": round_.steps.get().item_id, "pause_id": pause.id}

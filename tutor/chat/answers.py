@@ -73,6 +73,8 @@ class Answer:
             self.traced(found.ranking.hits, [hit for hit in found.ranking.hits if hit.chunk_id in cited])
             return
         quotes, notice = quotes_for(audience, found, is_rework=self.message.intent == Intent.REWORK)
+        if hints.is_attempt(self.message.question):
+            notice = _("Quotes cannot check your attempt. Compare each of its steps with these sentences.")
         self.take(quote_layout.written(quotes), Outcome.QUOTED, cause, notice)
         self.traced(found.ranking.hits, [span.hit for run in quotes.runs for span in run])
 

@@ -161,6 +161,8 @@ class Generation:
     def completed(self, reply: Reply) -> bool:
         if self.draft.asks_for_support:
             self.answer.support(phrases.language_in(self.answer.message.question))
+        elif self.draft.refuses and self.answer.hint:
+            self.answer.quote(self.brief.shelf.audience, self.found)
         elif self.draft.refuses:
             self.answer.refuse(self.found)
         elif not self.draft.answer.strip():

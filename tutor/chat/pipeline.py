@@ -10,7 +10,7 @@ from django.utils.text import Truncator
 
 from billing.limits import require_active
 from billing.terms import Terms
-from retrieval.index.api import Filters, SearchFailed
+from retrieval.index.api import Filters, SearchFailed, search
 from tenants.metrics import QUESTIONS
 from tutor.chat import caching, finding, phrases
 from tutor.chat.answers import Answer, usage_summary
@@ -18,7 +18,7 @@ from tutor.chat.finding import Found
 from tutor.chat.generation import Generation
 from tutor.chat.models import Conversation, Intent, Message
 from tutor.chat.prompt import RULES_TOKENS, Brief, Budget, build
-from tutor.chat.questions import Question, Turn, saved_turns
+from tutor.chat.questions import PASSAGES, Question, Turn, saved_turns
 from tutor.chat.shelves import shelf_of
 from tutor.chat.support import sounds_distressed
 from tutor.courses.api.search import SearchUnavailable
@@ -26,7 +26,10 @@ from tutor.courses.courses import require_open
 from tutor.llm.calls import Call, Payer
 from tutor.llm.masking import mask, without_members
 from tutor.llm.models import Policy
+from tutor.llm.prompts import tokens_in
 from tutor.llm.routes import is_configured, routes, worth_trying
+from tutor.teaching import guidance, hints
+from tutor.teaching.plans import Plan, plan_of
 
 TITLE_LENGTH = 70
 
@@ -50,8 +53,11 @@ def ask(question: Question) -> Asked:
     else:
         require_open(question.seat.course)
         terms = require_active()
+        plan = plan_of(question.seat.audience())
+        if not question.rehearsal:
+            plan.require_unpaused()
         if not small_talk(answer):
-            generation = Pipeline(question, answer, terms).run()
+            generation = Pipeline(question, answer, terms, plan).run()
     if not generation:
         answer.finish()
     return Asked(answer, generation)
@@ -84,10 +90,10 @@ def small_talk(answer: Answer) -> bool:
 
 
 class Pipeline:
-    def __init__(self, question: Question, answer: Answer, terms: Terms) -> None:
+    def __init__(self, question: Question, answer: Answer, terms: Terms, plan: Plan) -> None:
         self.started = time.monotonic()
         self.question, self.answer, self.message = question, answer, answer.message
-        self.audience = question.seat.audience()
+        self.plan, self.audience = plan, plan.audience
         conversation = self.message.conversation
         self.turns = question.history + ([] if conversation._state.adding else saved_turns(conversation, self.audience))
         self.filters = question.filters
@@ -112,6 +118,8 @@ class Pipeline:
 
     def answered(self) -> Generation | None:
         text = self.question.text
+        if hint := hints.hint_for(self.plan, text, self.turns):
+            return self.hinted(hint)
         if finding.is_rework(text) and (self.turns or not finding.asks_for_whole(text)):
             self.message.intent = Intent.REWORK
             if not finding.real_questions(self.turns):
@@ -131,10 +139,26 @@ class Pipeline:
             return self.generation(found)
         return None
 
+    def hinted(self, hint: hints.Hint) -> Generation | None:
+        """The lectures are searched for the problem itself, however the learner put it."""
+        self.answer.hint, self.filters = hint, Filters(documents=self.plan.material)
+        found = Found(search(self.audience, hint.match.problem.text, top_k=PASSAGES, filters=self.filters), None)
+        self.message.index_version = found.ranking.index_version
+        if not self.answer.distress and sounds_distressed(self.audience, self.question.text):
+            self.answer.distress = phrases.language_in(self.question.text)
+        if self.routes and found.ranking.hits:
+            return self.generation(found)
+        self.answer.quote(self.audience, found)
+        return None
+
     def find(self) -> Found:
         subject, before = self.question.text, finding.real_questions(self.turns)
         if self.message.intent == Intent.REWORK:
             subject = before.pop().question
+        elif before and hints.is_attempt(subject):
+            # An attempt says little of its subject, so it is searched with the question that it is an attempt at.
+            posed = next((turn.question for turn in reversed(before) if not hints.is_attempt(turn.question)), "")
+            subject, before = f"{posed} {subject}".strip(), []
         elif self.routes and finding.needs_rewriting(subject, before):
             self.call = self.reserve_ahead()
             payer = replace(self.payer, purpose="rewrite", part_of=self.call.reservation)
@@ -148,6 +172,7 @@ class Pipeline:
         self.routes = worth_trying(self.routes)
         budget = Budget.of(self.routes[0].model)
         tokens = RULES_TOKENS + budget.outline + budget.pinned + budget.history + 2 * budget.passages
+        tokens += tokens_in(guidance.rules_of(self.plan).text) + guidance.MOST_NOTE_TOKENS
         seconds = settings.TUTOR_ANSWER_TIMEOUT
         return Call(
             self.routes[0],
@@ -169,17 +194,22 @@ class Pipeline:
 
     def generation(self, found: Found) -> Generation | None:
         route, *fallbacks = self.routes if self.call else worth_trying(self.routes)
+        # A hint's filter narrows its searches, and leaves the prefix as the class has it cached.
+        shelf, seat = shelf_of(self.audience, None if self.answer.hint else self.filters), self.question.seat
+        learner = seat if seat.member == self.question.asker and not self.question.rehearsal else None
         brief = Brief(
             course_title=self.question.seat.course.title,
-            shelf=shelf_of(self.audience, self.filters),
+            shelf=shelf,
             turns=self.private_turns(self.turns) if self.turns else [],
             question=self.private(self.question.text),
             hits=found.ranking.hits,
             whole=found.whole,
             today=timezone.localdate(),
+            guidance=guidance.guidance_for(self.plan, shelf, self.question.text, self.answer.hint, learner),
         )
         built = build(brief, route.model)
         is_personal = self.turns or self.answer.distress or mask(brief.question) != self.question.text
+        is_personal = is_personal or brief.guidance.is_personal
         key = None if is_personal or self.question.rehearsal else caching.answer_key(brief, built, route)
         self.call = self.call or Call.of(
             built.request, route, self.payer, settings.TUTOR_ANSWER_TIMEOUT, is_question=True

@@ -1,7 +1,7 @@
 """A question's prompt: what the whole class shares, then the conversation, passages, date and question."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from billing.models import LanguageModel
@@ -15,6 +15,7 @@ from tutor.chat.whole_documents import Whole
 from tutor.llm import prompts
 from tutor.llm.messages import Block, Request
 from tutor.llm.prompts import escape, shortened, tagged, tokens_in
+from tutor.teaching.guidance import Guidance
 
 ANSWER_TOKENS = 1500
 RULES_TOKENS = 2000  # With the tools.
@@ -34,9 +35,9 @@ class Budget:
     question: int = 8000
 
     @classmethod
-    def of(cls, model: LanguageModel) -> "Budget":
+    def of(cls, model: LanguageModel, guidance_tokens: int = 0) -> "Budget":
         answer = min(ANSWER_TOKENS, model.context_tokens // 6)
-        room = max(model.context_tokens - answer - RULES_TOKENS, 600)
+        room = max(model.context_tokens - answer - RULES_TOKENS - guidance_tokens, 600)
         shares = {"outline": 0.05, "pinned": 0.15, "history": 0.15, "passages": 0.5, "whole": 0.5, "question": 0.15}
         return cls(answer, **{part: min(getattr(cls, part), int(room * share)) for part, share in shares.items()})
 
@@ -52,6 +53,7 @@ class Brief:
     hits: list[Hit]
     whole: Whole | None
     today: date
+    guidance: Guidance = field(default_factory=Guidance)
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ class Built:
 
 
 def build(brief: Brief, model: LanguageModel) -> Built:
-    budget, shelf = Budget.of(model), brief.shelf
+    budget, shelf, guidance = Budget.of(model, brief.guidance.tokens), brief.shelf, brief.guidance
     rules = prompts.load("tutor.chat", "answer", "native" if model.native_citations else "markers")
     evidence = Evidence(native=model.native_citations)
     shared = [
@@ -88,11 +90,14 @@ def build(brief: Brief, model: LanguageModel) -> Built:
     if brief.whole:
         read = "only a part" if notice else "all"
         latest.append(text_block(f"You have been given {read} of the document or section that is asked about."))
+    latest += map(text_block, guidance.notes)
     latest += [text_block(f"Today is {brief.today:%A, %Y-%m-%d}."), asking(shortened(brief.question, budget.question))]
     messages = [*conversation(brief.turns, budget.history), {"role": "user", "content": latest}]
     messages[0] = {"role": "user", "content": shared + messages[0]["content"]}
-    request = Request(rules.text, messages, budget.answer, TOOLS if model.native_citations else [])
-    return Built(request, evidence, rules.version, len(shared), used, notice)
+    system = "\n\n".join(filter(None, [rules.text, guidance.rules]))
+    version = " ".join(filter(None, [rules.version, guidance.version]))
+    request = Request(system, messages, budget.answer, TOOLS if model.native_citations else [])
+    return Built(request, evidence, version, len(shared), used, notice)
 
 
 def conversation(turns: Sequence[Turn], tokens: int) -> list[Block]:

@@ -50,7 +50,7 @@ def is_abbreviation(definition: Definition) -> bool:
 
 
 def wrong_options(definition: Definition, nearby: Sequence[Definition]) -> list[str]:
-    """Terms that the same document defines otherwise, so a card never shows words of a document closed to its reader."""
+    """Only terms of the same document, so that a card never shows words of one that is closed to its reader."""
     term = definition.term
 
     def could_be_right(other: Definition) -> bool:

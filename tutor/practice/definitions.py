@@ -30,7 +30,8 @@ DEFINING = regex.compile(
 QUALITY = regex.compile(rf"^An? {WORD}(?: {WORD})? is (?P<term>{WORD}) (?:if|when) ")
 # "A hash function turns…", "Binary search finds…". Often no definition, so only for a document that has few.
 DOING = regex.compile(
-    rf"^(?:An? |(?!The |An? ))(?P<term>{WORD}(?<![^siu]s) {WORD}(?<![^siu]s)) (?!is|was|has|does|as|thus)\p{{Ll}}+[^siu]s "
+    rf"^(?:An? |(?!The |An? ))(?P<term>{WORD}(?<![^siu]s) {WORD}(?<![^siu]s)) "
+    r"(?!is|was|has|does|as|thus)\p{Ll}+[^siu]s "
 )
 # Each pattern, and how sure it is that its term is one. Below `SURE`, the document must use the term again.
 PATTERNS = [(GLOSSARY, 4), (DEFINING, 2), (NAMING, 3), (QUALITY, 2)]
@@ -45,7 +46,8 @@ LEANS = regex.compile(
       | \b(?:[Tt]his|[Tt]hese)\b"""
 )
 NEEDS_THE_PAGE = regex.compile(
-    r"(?i)\b(?:fig(?:ure|\.)|table\ \d|above\W*$|below\W*$|credit|following|as\ follows|chapter|exercise)|https?:|\(\)|\[link|_{2}|@"
+    r"(?i)\b(?:fig(?:ure|\.)|table\ \d|above\W*$|below\W*$|credit|following|as\ follows|chapter|exercise)"
+    r"|https?:|\(\)|\[link|_{2}|@"
 )
 FOLLOWS_A_SUBJECT = regex.compile(r"(?: \([^()]+\))?(?:,| (?:\p{L}+s|can|may|are|ist|es|est|sind|son|sont)\b)")
 EVERYDAY = frozenset(
@@ -126,7 +128,7 @@ def is_term(term: str) -> bool:
 
 
 def standing_alone(found: Definition, before: Statement | None, after: Statement | None) -> Definition | None:
-    """One such as "This is called rehashing" is kept with the sentence before it, and a bare opening with the one after."""
+    """A "This is called…" is kept with the sentence before it, and a bare opening with the one after."""
     statement = found.statement
     if LEANS.search(found.text):
         is_naming = found.certainty == SURE and regex.match(r"Th(?:is|ese)\b", found.text)

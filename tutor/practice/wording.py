@@ -9,7 +9,7 @@ from retrieval.index.terms import ACCENTS
 
 ARTICLE = regex.compile(r"^(?:a|an|the) (?=\w)")
 # Signs such as + and < are kept, since in a formula they are the whole difference.
-NOISE = regex.compile(r"""[$`*"“”'’]|[.!?,;:。]+$""")
+NOISE = regex.compile(r"""[$`"“”'’]|[.?,;:。]+$|(?<=\p{L}{3})!+$""")
 BETWEEN_WORDS = regex.compile(r"(?<=\p{L}{2})[-‐–](?=\p{L}{2})")
 PLURAL = regex.compile(r"(?<=\p{L}{2})(?:ies|(?<=[sxz]|[cs]h)es?|(?<![siu])s)\b")
 NUMBER = regex.compile(r"-?\d{1,15}(?:\.\d{1,15}|/[1-9]\d{0,14})?")

@@ -14,6 +14,8 @@ urlpatterns = [
     path("", include("tutor.usage.urls")),
     path("", include("tutor.integrations.urls")),
     path("", include("tutor.evaluation.urls")),
+    path("", include("tutor.teaching.urls")),
+    path("", include("tutor.practice.urls")),
     path("", include("tutor.courses.urls")),
     path("", include("tutor.chat.urls")),
 ]

@@ -10,6 +10,8 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("docs", docs_page, name="api_docs"),
     path("", include("tutor.usage.api_urls")),
     path("", include("tutor.evaluation.api_urls")),
+    path("", include("tutor.teaching.api_urls")),
+    path("", include("tutor.practice.api_urls")),
     path("", include("tutor.courses.api_urls")),
     path("", include("tutor.chat.api_urls")),
     path("", include("tutor.people.api_urls")),

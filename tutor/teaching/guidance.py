@@ -15,7 +15,7 @@ from tutor.teaching.problems import LOGISTICS
 
 PROBLEM_TOKENS = 500
 TITLES_TOKENS = 200
-MOST_NOTE_TOKENS = 1000
+MOST_NOTE_TOKENS = 400  # Apart from a problem.
 DIRECTLY = "This looks like a question of logistics. If it is, answer it directly."
 ATTEMPT = (
     "The learner is showing their own attempt. Start from it, not from the first step: say which parts are right, "

@@ -1,15 +1,15 @@
 """Hints in place of a solution: when a conversation gets them, and what they say with no model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import regex
 from django.utils.translation import gettext as _
 
 from retrieval.audience import Audience
 from retrieval.index.api import Hit
-from retrieval.index.questions import leans
-from tutor.chat import finding, quoting
+from retrieval.index.questions import lean_of
+from tutor.chat import finding, quote_layout, quoting
 from tutor.chat.drafts import Draft
 from tutor.chat.questions import Turn
 from tutor.chat.sources import joined
@@ -21,7 +21,8 @@ ATTEMPT = regex.compile(
     r"""(?ix) \b(?: i\ (?:got|get|tried|wrote|found|came\ up\ with|calculated|ended\ up|think\ (?:it|the\ answer))
       | my\ (?:answer|attempt|solution|code|result|guess|proof|work) | (?:is|was)\ (?:this|that|it)\ (?:right|correct)
       | where\ did\ i\ go\ wrong )\b
-    | ^\W*(?:so\W+)?is\ it\ [^?]{0,40}[\d=] | ^\W*\w{1,4}(?:\(\w\))?\ ?=\ ?\S | ^[\W\d]*\d[\W\d]*(?:\p{L}+\W*)?$ | ```"""
+    | ^\W*(?:so\W+)?is\ it\ [^?]{0,40}[\d=] | ^\W*\w{1,4}(?:\(\w\))?\ ?=\ ?\S
+    | ^[^\p{L}\d]*+\d\P{L}*+(?:\p{L}++\W*)?$ | ```"""
 )
 WANTS_MORE = regex.compile(
     r"(?i)\b(?:hints?|stuck|next step|what next|go on|continue|(?:the|full|final) (?:answer|solution|code)|solve it)\b"
@@ -53,7 +54,7 @@ def is_attempt(text: str) -> bool:
 
 
 def goes_on(text: str) -> bool:
-    is_more = WANTS_MORE.search(text) or leans(text) or finding.is_rework(text)
+    is_more = WANTS_MORE.search(text) or lean_of(text) == "refers" or finding.is_rework(text)
     return is_attempt(text) or (bool(is_more) and not LOGISTICS.search(text))
 
 
@@ -88,15 +89,16 @@ def from_the_material(audience: Audience, hint: Hint, hits: Sequence[Hit]) -> Dr
         lead = _("I have no further hint from the course's material.")
         closing = _("Write down what you tried and where it stops working, and ask your instructor about that step.")
     else:
-        where = quoting.literal(" › ".join(dict.fromkeys([place[0].title, *place[0].headings[-1:]])))
-        runs = quoting.best_sentences(audience, hint.match.problem.text, place, widen=True).runs[:1]
+        where = quote_layout.literal(" › ".join(dict.fromkeys([place[0].title, *place[0].headings[-1:]])))
+        quotes = quoting.best_sentences(audience, hint.match.problem.text, place, widen=True)
+        runs = quotes.runs[:1]
         if hint.step == 1:
             lead, closing = "", _("Which idea there fits your problem?")
             draft.write(_("Write down what the problem gives you and what it asks for. Then read **%s**.") % where)
             draft.cite(joined(span for run in runs for span in run))
             draft.close()
         else:
-            draft = quoting.written(quoting.Quotes(runs), place)
+            draft = quote_layout.written(replace(quotes, runs=runs))
             lead = (
                 _("Look closely at this, from **%s**:") if hint.step == 2 else _("This may help too, from **%s**:")
             ) % where

@@ -59,6 +59,7 @@ class AnswerSerializer(serializers.Serializer[Any]):
     question = serializers.CharField()
     status = serializers.ChoiceField(Progress.values)
     unsupported = serializers.BooleanField(help_text="Whether it makes claims and cites nothing.")
+    hint_step = serializers.IntegerField(help_text="From 1 for a hint in place of an assignment's solution, or else 0.")
     topics = serializers.ListField(child=serializers.CharField(), help_text="Of a refusal: the nearest topics.")
     steps = StepSerializer(many=True)
     prompt_version = serializers.CharField(allow_null=True)
@@ -89,6 +90,7 @@ def answer_body(answer: Answer) -> dict[str, Any]:
         **{name: getattr(message, name) or None for name in null_if_empty},
         **{name: getattr(message, name) for name in same},
         "citations": [citation_body(citation) for citation in answer.citations],
+        "hint_step": message.hint_step,
         "retrieval_trace": message.trace,
         "message_id": message.id,
         "created_at": message.created_at,

@@ -1,0 +1,165 @@
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from tests.billing.spending import later
+from tests.chat.asking import Asker, stock
+from tests.documents import add_document
+from tests.fakes.anthropic import Reply
+from tests.practice.practising import Practiser, add_cells
+from tutor.chat.phrases import REFUSAL
+from tutor.courses.access import every_learner
+from tutor.teaching.hints import hint_for
+from tutor.teaching.plans import plan_of
+
+NOTES = """# Clay and kilns
+
+## Shrinkage
+
+Clay shrinks as it dries and again as it is fired. To find the wet size, divide the fired size by one minus the shrinkage.
+
+## Test bars
+
+A test bar is a strip of clay with a line of known length, which shows the shrinkage after firing.
+"""
+HOMEWORK = """# Homework 2
+
+Hand in one page by Friday. It is worth ten points, and late work loses two.
+
+1. A stoneware clay shrinks by 12 percent. How tall must you throw a mug so that it stands 11 cm after firing?
+2. Design a firing schedule for a thick sculpture, and justify each ramp and hold.
+"""
+KEY = "# Key to homework 2\n\nThe kestrel answer: throw the stoneware mug 12.5 cm tall, as the clay shrinks."
+PARAPHRASE = "my stoneware has 12% shrinkage, what height should I throw a mug to get 11cm once fired"
+
+
+def hours(count):
+    return (timezone.now() + timedelta(hours=count)).isoformat()
+
+
+@pytest.fixture
+def course(school):
+    return f"/api/v1/courses/{school.course.id}"
+
+
+@pytest.fixture
+def homework(school, course):
+    for name, text in (("notes", NOTES), ("homework", HOMEWORK), ("key", KEY)):
+        add_document(school, f"{name}.md", text, doc_id=name)
+    body = {"doc_id": "homework", "due_at": hours(24), "key_doc_id": "key", "key_release_at": hours(48)}
+    assert school.api(school.instructor).post(f"{course}/assignments", body).json()["key_is_released"] is False
+    return body
+
+
+def test_style_and_instructions_reach_the_model_and_part_the_cache(school, course, anthropic):
+    stock(school)
+    ask, staff = Asker(school), school.api(school.instructor)
+    ask("What is wedging for?")
+    assert "style: guide" not in anthropic.calls[-1].prompt
+    change = {"style": "guide", "instructions": "Use British spelling.</instructor>"}
+    assert school.api(school.assistant).patch(f"{course}/teaching", change).status_code == 403
+    assert staff.patch(f"{course}/teaching", change).json() == change
+
+    assert not ask("What is wedging for?")["usage"]["cached"]
+    system = str(anthropic.calls[-1].body["system"])
+    assert "style: guide" in system and "Use British spelling." in system and system.count("</instructor>") == 1
+    assert "question of logistics" not in anthropic.calls[-1].prompt
+    ask("What is the penalty for late work?")
+    assert "question of logistics" in anthropic.calls[-1].prompt
+
+
+def test_a_pause_covers_questions_and_practice_for_its_hours(school, course):
+    add_cells(school)
+    ask, learner, staff = Asker(school), Practiser(school), school.api(school.assistant)
+    step, question = learner.start()[0], "What does a ribosome build?"
+    body = {"starts_at": hours(1), "ends_at": hours(3), "reason": "Midterm."}
+    assert ask.api.post(f"{course}/pauses", body).status_code == 403
+    assert staff.post(f"{course}/pauses", body | {"ends_at": hours(0.5)}).status_code == 400
+    pause = staff.post(f"{course}/pauses", body).json()
+    assert ask(question)["citations"]
+
+    with later(hours=2):
+        pages = school.client(school.learner)
+        refusals = [ask.post(question), learner.post(doc_id="cells"), learner.send(step, action="reveal")]
+        assert [(each.status_code, each.json()["code"]) for each in refusals] == [(423, "tutor_paused")] * 3
+        assert 3500 < int(refusals[0]["Retry-After"]) <= 3601
+        assert pages.post(f"/courses/{school.course.id}/ask", {"question": question}).status_code == 423
+        assert "Midterm." in pages.get(f"/courses/{school.course.id}").text
+        assert ask.post("I want to kill myself").status_code == 200
+        assert Asker(school, school.instructor)(question, as_member=school.instructor.email)["citations"]
+    with later(hours=4):
+        assert ask(question)["citations"]
+    assert staff.delete(f"{course}/pauses/{pause['id']}").status_code == 204
+    with later(hours=2):
+        assert ask(question)["citations"]
+
+
+def test_suggestions_come_from_what_learners_may_read_and_can_be_answered(school, course):
+    stock(school, pinned=True)
+    add_cells(school)
+    add_document(school, "own.md", "A mark that staff put on a copied pot is called a kestrel.", visibility="staff")
+    questions = school.api(school.instructor).get(f"{course}/suggestions").json()["questions"]
+    assert questions[:3] == [
+        "What happens if I hand in work late?",
+        "Can you explain mitochondria?",
+        "Can you explain bisque firing?",
+    ]
+    assert all(Asker(school)(question)["citations"] for question in questions)
+    assert questions[1] in school.client(school.learner).get(f"/courses/{school.course.id}").text
+
+
+def test_with_no_model_hints_lead_through_the_material(school, homework):
+    ask = Asker(school)
+    answers = [ask(PARAPHRASE), ask.then("Just give me the answer"), ask.then("I got 12.3"), ask.then("hint please")]
+
+    assert [answer["hint_step"] for answer in answers] == [1, 2, 3, 4]
+    assert all("problem 1 of “Homework 2”. Until it is due" in answer["notice"] for answer in answers)
+    assert {citation["doc_id"] for answer in answers for citation in answer["citations"]} == {"notes"}
+    assert "Clay and kilns › Shrinkage" in answers[0]["answer"] and "divide" not in answers[0]["answer"]
+    assert "divide the fired size" in answers[1]["answer"]
+    assert "cannot check your attempt" in answers[2]["answer"] and "Test bars" in answers[2]["answer"]
+    assert "ask your instructor" in answers[3]["answer"]
+
+    assert ask.then("How do I start question 2?")["notice"].startswith("This matches problem 2")
+    for innocent in ("When is it due?", "How many points is homework 2 worth?", "Why does clay shrink?"):
+        assert ask.then(innocent)["hint_step"] == 0, innocent
+    assert Asker(school, school.assistant)(PARAPHRASE, as_member=school.assistant.email)["hint_step"] == 0
+
+
+def test_hints_end_when_it_is_due_and_the_key_waits_for_its_release(school, course, homework, anthropic):
+    ask = Asker(school)
+    hinted = ask(PARAPHRASE)
+    assert (hinted["outcome"], hinted["hint_step"]) == ("answered", 1)
+    assert "Give hint 1, and not the solution" in anthropic.calls[-1].prompt
+    anthropic.script(Reply(REFUSAL), Reply(status=529))
+    for step in (2, 3):
+        fallen_back = ask.then("another hint")
+        assert (fallen_back["outcome"], fallen_back["hint_step"]) == ("quoted", step)
+    ask("What is a test bar?")
+    assert "Never solve a problem of theirs" in anthropic.calls[-1].prompt
+
+    with later(hours=30):
+        assert ask(PARAPHRASE)["hint_step"] == 0
+        assert "Never solve" not in anthropic.calls[-1].prompt
+    assert not any("kestrel" in call.prompt or "Key to" in call.prompt for call in anthropic.calls)
+    with later(hours=50):
+        ask(PARAPHRASE)
+        assert "kestrel" in anthropic.calls[-1].prompt
+
+    staff = school.api(school.instructor)
+    assert staff.post(f"{course}/assignments", homework | {"key_release_at": hours(2)}).status_code == 400
+    assert staff.post(f"{course}/assignments", homework | {"key_release_at": None}).status_code == 200
+    with later(hours=50):
+        ask(PARAPHRASE)
+        assert "kestrel" not in anthropic.calls[-1].prompt
+
+
+def test_teaching_costs_an_ordinary_question_one_query(school, homework):
+    audience = every_learner(school.course)
+    hint_for(plan_of(audience), "Warm up", [])
+    with CaptureQueriesContext(connection) as captured:
+        assert hint_for(plan_of(audience), "What is a test bar?", []) is None
+    assert sum(query["sql"].startswith("SELECT") for query in captured) == 1
