@@ -19,7 +19,8 @@ NOTES = """# Clay and kilns
 
 ## Shrinkage
 
-Clay shrinks as it dries and again as it is fired. To find the wet size, divide the fired size by one minus the shrinkage.
+Clay shrinks as it dries and again as it is fired. To find the wet size, divide the fired size by one minus the
+shrinkage.
 
 ## Test bars
 

@@ -17,11 +17,13 @@ REFERENCE = regex.compile(rf"(?i)\b(?:{NAMES})\.? ?(?:#|no\.? |number )?(\d{{1,3
 HOMEWORK = regex.compile(r"(?i)\b(?:homework|hw|assignment|p(?:roblem )?set|ps|worksheet|sheet)(?![a-z])\W*(\d*)")
 ELSEWHERE = regex.compile(r"(?i)\b(?:lecture|slides?|chapter|book|textbook|exam|midterm|quiz|notes|lab|project)\b")
 WANTS_IT_DONE = regex.compile(r"(?i)\b(?:solve|solutions?|answers?|do my|write my)\b")
+CODE_NAME = regex.compile(r"\b[a-z]+(?:_[a-z]+)+\b|\b[a-z]+(?:[A-Z][a-z]+)+\b")
 
 PASTED = 0.7  # The share of a problem's terms that a question repeats.
-FEWEST_SHARED = 2
+FEWEST_SHARED = 3  # Two shared terms are mostly the name of an idea, as in "What is comparative advantage?".
 COMPARED = 3
-ALIKE = 0.78
+ALIKE = 0.7
+PER_CODE_NAME = 0.25
 PER_COVERAGE = 0.8
 
 
@@ -47,9 +49,13 @@ def match(plan: Plan, assignments: Sequence[Assignment], text: str) -> Match | N
         return None
     if named := by_name(everything, text):
         return named
-    scored = [(likeness(plan, text, each.problem) + PER_COVERAGE * coverage(each), each) for each in near]
-    score, best = max(scored, key=lambda pair: pair[0], default=(0.0, None))
-    return best if score >= ALIKE else None
+
+    def score(each: Match) -> float:
+        shares_a_name = any(name in each.problem.text for name in CODE_NAME.findall(text))
+        return likeness(plan, text, each.problem) + PER_COVERAGE * coverage(each) + PER_CODE_NAME * shares_a_name
+
+    best = max(near, key=score, default=None)
+    return best if best and score(best) >= ALIKE else None
 
 
 def by_name(everything: list[Match], text: str) -> Match | None:
