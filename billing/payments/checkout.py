@@ -10,6 +10,7 @@ from stripe.params.checkout import SessionCreateParams
 
 from accounts import audit
 from accounts.models import Member
+from accounts.roles import require_owner
 from billing.limits import require_active
 from billing.models import Account, Pack, Plan
 from billing.payments import catalogue
@@ -26,6 +27,11 @@ from tenants.problems import Conflict, Problem
 def require_billing() -> None:
     if not settings.BILLING_ON:
         raise Http404
+
+
+def require_payer(member: Member) -> Member:
+    require_billing()
+    return require_owner(member)
 
 
 def subscribe(plan: Plan, interval: Interval, *, by: Member) -> str:

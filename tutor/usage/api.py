@@ -5,8 +5,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.models import Member
-from accounts.roles import require_admin, require_owner
+from accounts.roles import require_admin
 from billing import quotas
 from billing.allowances import set_cap
 from billing.counters import EACH_LEARNER, course_scope
@@ -67,16 +66,12 @@ class Allowance(Endpoint):
 class BillingEndpoint(Endpoint):
     scope = "manage"
 
-    def payer(self) -> Member:
-        checkout.require_billing()
-        return require_owner(self.member)
-
 
 class Offers(BillingEndpoint):
     @extend_schema(responses=serializers.OffersSerializer)
     def get(self, request: Request) -> Response:
         """The plans and packs on sale."""
-        self.payer()
+        checkout.require_payer(self.member)
         return Response(serializers.OffersSerializer({"plans": plans_on_sale(), "packs": packs_on_sale()}).data)
 
 
@@ -84,7 +79,7 @@ class Subscribe(BillingEndpoint):
     @extend_schema(request=serializers.PlanChoiceSerializer, responses=serializers.StripePageSerializer)
     def post(self, request: Request) -> Response:
         """Start Checkout for a plan. An organization that already subscribes gets the Customer Portal."""
-        owner, choice = self.payer(), self.validated(serializers.PlanChoiceSerializer)
+        owner, choice = checkout.require_payer(self.member), self.validated(serializers.PlanChoiceSerializer)
         plan = get_object_or_404(Plan, slug=choice["plan"])
         return Response({"url": checkout.subscribe(plan, choice["interval"], by=owner)})
 
@@ -93,7 +88,7 @@ class BuyPack(BillingEndpoint):
     @extend_schema(request=serializers.PackChoiceSerializer, responses=serializers.StripePageSerializer)
     def post(self, request: Request) -> Response:
         """Start Checkout for a pack of questions."""
-        owner, choice = self.payer(), self.validated(serializers.PackChoiceSerializer)
+        owner, choice = checkout.require_payer(self.member), self.validated(serializers.PackChoiceSerializer)
         return Response({"url": checkout.buy_pack(get_object_or_404(Pack, slug=choice["pack"]), by=owner)})
 
 
@@ -101,4 +96,4 @@ class Portal(BillingEndpoint):
     @extend_schema(request=None, responses=serializers.StripePageSerializer)
     def post(self, request: Request) -> Response:
         """Open the Customer Portal, to change or cancel the plan, change the card, or get invoices."""
-        return Response({"url": checkout.open_portal(by=self.payer())})
+        return Response({"url": checkout.open_portal(by=checkout.require_payer(self.member))})

@@ -1,17 +1,14 @@
-from typing import Any
 from uuid import UUID
 
-from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.models import Member
-from accounts.roles import member_of, require_admin, require_owner
+from accounts.roles import member_of, require_admin
 from billing.allowances import set_cap
 from billing.counters import EACH_LEARNER, course_scope
 from billing.models import Pack, Plan
@@ -19,6 +16,7 @@ from billing.payments import checkout, syncing
 from billing.payments.client import StripeUnavailable
 from billing.terms import has_subscription, packs_on_sale, plans_on_sale
 from tenants.context import current_organization
+from tutor.chat.forms import cleaned
 from tutor.courses.access import seat_in
 from tutor.site import csp
 from tutor.site.spreadsheets import csv_response
@@ -28,19 +26,12 @@ from tutor.usage.forms import LimitForm, PackForm, PeriodForm, PlanForm
 USUAL_DAYS = 30
 
 
-def cleaned(form: forms.Form) -> dict[str, Any]:
-    if not form.is_valid():
-        raise ValidationError(form.errors.as_data())
-    return form.cleaned_data
-
-
 def days_asked(request: HttpRequest) -> int:
-    return cleaned(PeriodForm(request.GET))["days"] or USUAL_DAYS
+    return cleaned(PeriodForm, request.GET)["days"] or USUAL_DAYS
 
 
 def payer(request: HttpRequest) -> Member:
-    checkout.require_billing()
-    return require_owner(member_of(request))
+    return checkout.require_payer(member_of(request))
 
 
 @require_safe
@@ -63,7 +54,7 @@ def export(request: HttpRequest) -> HttpResponseBase:
 def set_limit(request: HttpRequest, course_id: UUID | None = None) -> HttpResponse:
     admin = require_admin(member_of(request))
     scope = course_scope(seat_in(admin, course_id).course.id) if course_id else EACH_LEARNER
-    set_cap(scope, cleaned(LimitForm(request.POST))["questions"], by=admin)
+    set_cap(scope, cleaned(LimitForm, request.POST)["questions"], by=admin)
     messages.success(request, _("The limit is saved."))
     return redirect("usage")
 
@@ -89,13 +80,13 @@ def billing(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def subscribe(request: HttpRequest) -> HttpResponse:
-    owner, choice = payer(request), cleaned(PlanForm(request.POST))
+    owner, choice = payer(request), cleaned(PlanForm, request.POST)
     return redirect(checkout.subscribe(get_object_or_404(Plan, slug=choice["plan"]), choice["interval"], by=owner))
 
 
 @require_POST
 def buy_pack(request: HttpRequest) -> HttpResponse:
-    owner, choice = payer(request), cleaned(PackForm(request.POST))
+    owner, choice = payer(request), cleaned(PackForm, request.POST)
     return redirect(checkout.buy_pack(get_object_or_404(Pack, slug=choice["pack"]), by=owner))
 
 
