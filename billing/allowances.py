@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
+from typing import TypeVar
 from uuid import UUID
 
 from django.utils import formats, timezone
@@ -14,8 +15,11 @@ from billing.counters import EACH_LEARNER, ORGANIZATION, course_scope, member_sc
 from billing.ledger.models import Cap, Counter
 from billing.terms import Standing, Terms
 
-FEWEST_A_DAY, MOST_A_DAY = 20, 100
-LEAST_DAILY_SHARE = Decimal("0.1")
+Amount = TypeVar("Amount", int, Decimal)
+
+# A learner who takes this much of the month's allowance every day still leaves over a third of it to the others.
+DAILY_SHARE = Decimal("0.02")
+FEWEST_A_DAY, MOST_A_DAY = 10, 100
 
 
 @dataclass(frozen=True)
@@ -64,14 +68,15 @@ def day_start(now: datetime) -> datetime:
 
 
 def usual_daily_limit(terms: Terms) -> int:
-    """A tenth of the month's allowance, within bounds that leave room for a day's study."""
-    return MOST_A_DAY if terms.questions is None else min(MOST_A_DAY, max(FEWEST_A_DAY, terms.questions // 10))
+    """Within bounds that leave room for a day's study."""
+    share = MOST_A_DAY if terms.questions is None else int(terms.questions * DAILY_SHARE)
+    return min(MOST_A_DAY, max(FEWEST_A_DAY, share))
 
 
 def daily_budget(terms: Terms, daily_limit: int) -> Decimal:
     """What one learner's calls may cost in a day. Cancelled answers and quizzes use no question, but do use this."""
-    share = Decimal(2 * daily_limit) / terms.questions if terms.questions else Decimal(0)
-    return terms.budget * max(share, LEAST_DAILY_SHARE)
+    share = Decimal(daily_limit) / terms.questions if terms.questions else Decimal(0)
+    return terms.budget * max(share, DAILY_SHARE)
 
 
 def caps_for(course_id: UUID | None) -> dict[str, int]:
@@ -100,25 +105,27 @@ def own_allowances(
     return allowances
 
 
-def packs_left(terms: Terms, packs_taken: int) -> int:
+def packs_left(terms: Terms, packs: Counter) -> int:
     """Zero, too, when a pack was refunded after it was used."""
-    return max(0, terms.account.pack_questions - packs_taken)
+    return max(0, terms.account.pack_questions - packs.questions)
 
 
-def organization_allowance(terms: Terms, month: Counter, packs_taken: int) -> Allowance:
+def with_packs(limit: Amount, taken: Amount, from_packs: Amount, left_in_packs: Amount) -> Amount:
+    """A monthly limit, plus what packs have given this month and can still give."""
+    if left_in_packs > 0:
+        # After a downgrade the month may be past its limit. That takes nothing from a pack.
+        limit = max(limit, taken - from_packs) + left_in_packs
+    return limit + from_packs
+
+
+def organization_allowance(terms: Terms, month: Counter, packs: Counter) -> Allowance:
     limit = terms.questions
     if limit is not None and not terms.is_lapsed:
-        if left := packs_left(terms, packs_taken):
-            # After a downgrade the month may be past its limit. That takes nothing from a pack.
-            limit = max(limit, month.questions - month.from_packs) + left
-        limit += month.from_packs
+        limit = with_packs(limit, month.questions, month.from_packs, packs_left(terms, packs))
     return Allowance(ORGANIZATION, limit, month.questions, renewal(terms))
 
 
-def budget(terms: Terms, month: Counter, packs_taken: int) -> Decimal:
-    """The month's cost budget, with the share of the packs that are left or were used this month."""
-    account = terms.account
-    if not account.pack_questions:
-        return terms.budget
-    share = min(account.pack_questions, month.from_packs + packs_left(terms, packs_taken))
-    return terms.budget + account.pack_budget * share / account.pack_questions
+def budget(terms: Terms, month: Counter, packs: Counter) -> Decimal:
+    if terms.is_lapsed:
+        return Decimal(0)
+    return with_packs(terms.budget, month.cost, month.pack_cost, terms.account.pack_budget - packs.cost)

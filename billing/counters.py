@@ -56,9 +56,13 @@ def count(reservation: Reservation, **amounts: int | Decimal) -> dict[str, Count
     return {counter.scope: counter for counter in add(Counter, keys, **amounts)}
 
 
-def count_packs(questions: int) -> int:
-    """Returns how many pack questions have ever been taken."""
-    return add(Counter, [{"scope": PACKS, "start": ALL_TIME}], questions=questions)[0].questions
+def count_packs(**amounts: int | Decimal) -> Counter:
+    """Returns all that has ever been taken from packs."""
+    return add(Counter, [{"scope": PACKS, "start": ALL_TIME}], **amounts)[0]
+
+
+def zero() -> Counter:
+    return Counter(questions=0, from_packs=0)
 
 
 def count_spend(reservation: Reservation, cost: Decimal) -> Decimal:

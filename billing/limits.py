@@ -11,6 +11,8 @@ from billing.terms import Terms, account_of, current_terms
 from tenants.context import current_organization
 from tenants.problems import Conflict, Problem
 
+INSTRUCTORS_ALWAYS_ALLOWED = 25
+
 
 class Lapsed(Problem):
     status = 402
@@ -23,27 +25,38 @@ class LimitReached(Problem):
 
 
 def require_active() -> Terms:
-    """Refuses to add to or change a lapsed organization. Reading, exporting and deleting need no check."""
+    """Refuses to add to a lapsed organization. Reading, exporting, restricting and deleting need no check."""
     terms = current_terms()
     if terms.is_lapsed:
-        raise Lapsed(_("Your organization's plan has ended, so it is read-only. An owner can renew it under Billing."))
+        raise Lapsed(_("Your organization's plan has ended, so nothing can be asked or added. An owner can renew it."))
     return terms
 
 
-def learner_count() -> int:
-    return Member.objects.filter(role=Role.LEARNER, is_active=True).count()
+def member_count(role: Role) -> int:
+    return Member.objects.filter(role=role, is_active=True).count()
 
 
 def check_learners(adding: int = 1) -> None:
     """Call in the transaction that adds or reactivates them, before it does."""
-    limit = require_active().learners
-    if limit is not None and adding > 0:
-        lock("learners", current_organization().id)
-        if learner_count() + adding > limit:
-            message = _(
-                "Your organization's limit on learners is %(limit)d. Deactivate some, or ask an owner for more."
-            )
-            raise LimitReached(message % {"limit": limit})
+    if (limit := require_active().learners) is not None and not has_room(Role.LEARNER, adding, limit):
+        message = _("Your organization's limit on learners is %d. Deactivate some, or ask an owner for more.")
+        raise LimitReached(message % limit)
+
+
+def check_instructors(adding: int = 1) -> None:
+    """They do not count as learners, so without a bound of their own everybody could be made one."""
+    if (learners := current_terms().learners) is not None:
+        limit = max(learners, INSTRUCTORS_ALWAYS_ALLOWED)
+        if not has_room(Role.INSTRUCTOR, adding, limit):
+            message = _("Your organization's limit on instructors is %d. Deactivate some, or ask an owner for more.")
+            raise LimitReached(message % limit)
+
+
+def has_room(role: Role, adding: int, limit: int) -> bool:
+    if adding <= 0:
+        return True
+    lock("members", current_organization().id)
+    return member_count(role) + adding <= limit
 
 
 def check_pages(stored: Callable[[], int], adding: int) -> None:

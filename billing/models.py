@@ -3,10 +3,13 @@
 from decimal import Decimal
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.core.validators import MinValueValidator
 from django.db import models
 
 from tenants.models import Organization
+
+MOST_PLANS_ON_SALE = 10
 
 
 def dollars(*, places: int = 2, **options: Any) -> "models.DecimalField[Any, Any]":
@@ -77,13 +80,20 @@ class Plan(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def clean(self) -> None:
+        others = Plan.objects.exclude(monthly_price=None, yearly_price=None).exclude(pk=self.pk)
+        if (self.monthly_price, self.yearly_price) != (None, None) and others.count() >= MOST_PLANS_ON_SALE:
+            raise ValidationError(
+                f"Stripe's Customer Portal offers at most {MOST_PLANS_ON_SALE} plans. Empty another's prices first."
+            )
+
 
 class Pack(models.Model):
     """Questions sold once. They are used after the month's allowance, and do not expire."""
 
     slug = models.SlugField(primary_key=True)
     questions = models.PositiveIntegerField(validators=[MinValueValidator(1)])
-    budget = dollars(help_text="What the pack adds to the cost budget, spread evenly over its questions.")
+    budget = dollars(help_text="What it adds to the cost budget. Like its questions, this is spent once.")
     price = dollars(null=True, blank=True, help_text="Empty: no longer sold.")
 
     class Meta:

@@ -107,7 +107,7 @@ def reserve(
 def hold(reservation: Reservation, terms: Terms, member: Member | None) -> None:
     """Add first and check after: a refusal rolls the addition back."""
     caps = allowances.caps_for(reservation.course_id)
-    reservation.from_pack = False
+    reservation.from_pack, reservation.pack_cost = False, Decimal(0)
     with transaction.atomic():
         reservation.save(force_insert=True)
         totals = counters.count(reservation, questions=int(reservation.is_question), cost=reservation.worst_case)
@@ -116,13 +116,15 @@ def hold(reservation: Reservation, terms: Terms, member: Member | None) -> None:
         own_limits = allowances.own_allowances(terms, caps, taken, member, reservation.course_id)
         if reservation.is_question:
             if terms.questions is not None and month.questions - month.from_packs > terms.questions:
-                take_from_pack(reservation, terms, month)
+                take_question_from_pack(reservation, terms, month)
             for own in own_limits:
                 if own.is_overdrawn:
                     raise QuotaExceeded(own.refusal, own.renews_at)
         if reservation.worst_case:
             check_learner_budget(reservation, terms, own_limits, totals[counters.member_scope(reservation.member_id)])
-            check_budgets(reservation, terms, month)
+            if (beyond_plan := month.cost - month.pack_cost - terms.budget) > 0:
+                take_cost_from_pack(reservation, terms, min(beyond_plan, reservation.worst_case))
+            check_daily_cap(reservation)
     reservation.is_near_limit = alerts.is_near_limit(terms, month)
 
 
@@ -137,11 +139,7 @@ def check_learner_budget(reservation: Reservation, terms: Terms, own_limits: lis
             raise QuotaExceeded(allowances.with_renewal(reason, own.renews_at), own.renews_at)
 
 
-def check_budgets(reservation: Reservation, terms: Terms, month: Counter) -> None:
-    if month.cost > terms.budget and month.cost > allowances.budget(terms, month, counters.count_packs(0)):
-        reason = _("Your organization has reached its spending limit. An owner can arrange for more.")
-        renews_at = allowances.renewal(terms)
-        raise BudgetSpent(allowances.with_renewal(reason, renews_at), renews_at)
+def check_daily_cap(reservation: Reservation) -> None:
     if counters.count_spend(reservation, reservation.worst_case) > settings.TUTOR_DAILY_BUDGET:
         logger.error("A model call was refused: all organizations together have reached TUTOR_DAILY_BUDGET")
         reason = _("This service has reached its spending limit for today.")
@@ -150,14 +148,24 @@ def check_budgets(reservation: Reservation, terms: Terms, month: Counter) -> Non
         raise QuotaExceeded(allowances.with_renewal(reason, tomorrow), tomorrow)
 
 
-def take_from_pack(reservation: Reservation, terms: Terms, month: Counter) -> None:
-    packs_taken = counters.count_packs(1)
-    if packs_taken > terms.account.pack_questions:
-        spent = allowances.organization_allowance(terms, month, packs_taken)
+def take_question_from_pack(reservation: Reservation, terms: Terms, month: Counter) -> None:
+    packs = counters.count_packs(questions=1)
+    if packs.questions > terms.account.pack_questions:
+        spent = allowances.organization_allowance(terms, month, packs)
         raise QuotaExceeded(spent.refusal, spent.renews_at)
-    month.from_packs = counters.count(reservation, from_packs=1)[ORGANIZATION].from_packs
+    counters.count(reservation, from_packs=1)
     reservation.from_pack = True
     reservation.save(update_fields=["from_pack"])
+
+
+def take_cost_from_pack(reservation: Reservation, terms: Terms, cost: Decimal) -> None:
+    if counters.count_packs(cost=cost).cost > terms.account.pack_budget:
+        reason = _("Your organization has reached its spending limit. An owner can arrange for more.")
+        renews_at = allowances.renewal(terms)
+        raise BudgetSpent(allowances.with_renewal(reason, renews_at), renews_at)
+    counters.count(reservation, pack_cost=cost)
+    reservation.pack_cost = cost
+    reservation.save(update_fields=["pack_cost"])
 
 
 def settle(reservation: Reservation, usage: Usage) -> None:
@@ -184,15 +192,16 @@ def end(reservation: Reservation, outcome: Outcome, usage: Usage | None) -> None
     given_back = int(reservation.is_question and not entry.is_question)
     from_packs = given_back * reservation.from_pack
     unspent = reservation.worst_case - entry.cost
+    pack_cost = min(reservation.pack_cost, max(unspent, Decimal(0)))
     with transaction.atomic():
         if not Reservation.objects.filter(id=reservation.id).delete()[0]:
             return
         was_made = usage is not None or outcome == Outcome.EXPIRED
         if was_made:
             entry.save(force_insert=True)
-        counters.count(reservation, questions=-given_back, from_packs=-from_packs, cost=-unspent)
-        if from_packs:
-            counters.count_packs(-1)
+        counters.count(reservation, questions=-given_back, from_packs=-from_packs, cost=-unspent, pack_cost=-pack_cost)
+        if from_packs or pack_cost:
+            counters.count_packs(questions=-from_packs, cost=-pack_cost)
         if was_made:
             day = {"account_id": current_organization().id, "day": reservation.created_at.astimezone(UTC).date()}
             questions = int(entry.is_question)
@@ -226,9 +235,9 @@ def allowance(member: Member, course_id: UUID | None) -> Allowance:
     )
     by_scope = {counter.scope: counter for counter in totals}
     taken = {scope: counter.questions for scope, counter in by_scope.items()}
-    month = by_scope.get(ORGANIZATION) or Counter(questions=0, from_packs=0)
+    month, packs = (by_scope.get(scope) or counters.zero() for scope in (ORGANIZATION, PACKS))
     limits = [
-        allowances.organization_allowance(terms, month, taken.get(PACKS, 0)),
+        allowances.organization_allowance(terms, month, packs),
         *allowances.own_allowances(terms, allowances.caps_for(course_id), taken, member, course_id),
     ]
     return min(limits, key=lambda limit: math.inf if limit.left is None else limit.left)

@@ -10,4 +10,4 @@ from billing.payments import syncing
 def reconcile() -> None:
     if settings.BILLING_ON:
         syncing.reconcile(timezone.now())
-        alerts.warn_of_ending_trials(timezone.now())
+        alerts.warn_of_endings(timezone.now())

@@ -10,7 +10,7 @@ from django.db.models.functions import TruncDate
 from django.utils import timezone
 
 from billing import allowances
-from billing.counters import ORGANIZATION, PACKS
+from billing.counters import ORGANIZATION, PACKS, zero
 from billing.ledger.models import Counter, Entry, Reservation
 from billing.terms import Terms
 
@@ -45,18 +45,17 @@ def this_month(terms: Terms) -> MonthUsage:
         held_cost=Subquery(under_way.values(total=Func("worst_case", function="SUM"))),
     )
     by_scope = {counter.scope: counter for counter in totals}
-    packs_taken = by_scope[PACKS].questions if PACKS in by_scope else 0
+    packs = by_scope.get(PACKS) or zero()
     counted = by_scope.get(ORGANIZATION)
-    month = counted or Counter(questions=0, from_packs=0)
+    month = counted or zero()
     held_questions, held_cost = (
         (counted.held_questions, counted.held_cost or Decimal(0)) if counted else (0, Decimal(0))
     )
-    allowance = allowances.organization_allowance(terms, month, packs_taken)
-    budget = Decimal(0) if terms.is_lapsed else allowances.budget(terms, month, packs_taken)
+    allowance = allowances.organization_allowance(terms, month, packs)
     return MonthUsage(
         questions=Meter(allowance.limit, month.questions - held_questions, held_questions),
-        cost=Meter(budget, month.cost - held_cost, held_cost),
-        pack_questions_left=allowances.packs_left(terms, packs_taken),
+        cost=Meter(allowances.budget(terms, month, packs), month.cost - held_cost, held_cost),
+        pack_questions_left=allowances.packs_left(terms, packs),
         renews_at=allowance.renews_at,
     )
 

@@ -27,7 +27,9 @@ class Reservation(Call):
 
     worst_case = exact_cost()
     regional = models.BooleanField(default=False)
+    # What it took from packs: its question, and how much of its worst case.
     from_pack = models.BooleanField(default=False)
+    pack_cost = exact_cost()
     # The counters it was added to.
     month_start = models.DateTimeField()
     day_start = models.DateTimeField()
@@ -67,8 +69,10 @@ class Counter(models.Model):
     scope = models.CharField(max_length=50)
     start = models.DateTimeField()
     questions = models.IntegerField(db_default=0)
-    from_packs = models.IntegerField(db_default=0)
     cost = exact_cost()
+    # The parts of those two that packs paid for.
+    from_packs = models.IntegerField(db_default=0)
+    pack_cost = exact_cost()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["scope", "start"], name="one_counter_a_window")]

@@ -138,7 +138,7 @@ class Migration(migrations.Migration):
                     "budget",
                     models.DecimalField(
                         decimal_places=2,
-                        help_text="What the pack adds to the cost budget, spread evenly over its questions.",
+                        help_text="What it adds to the cost budget. Like its questions, this is spent once.",
                         max_digits=12,
                         validators=[django.core.validators.MinValueValidator(0)],
                     ),

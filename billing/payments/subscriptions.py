@@ -34,7 +34,7 @@ def subscriptions_of(client: stripe.StripeClient, customer: str) -> list[stripe.
 def sync_subscription(client: stripe.StripeClient, account: Account) -> None:
     """The caller holds the account's lock."""
     subscriptions = subscriptions_of(client, str(account.stripe_customer))
-    was = (account.subscription, account.status)
+    was, period_start, revenue = (account.subscription, account.status), account.period_start, account.monthly_revenue
     if subscriptions:
         copy(max(subscriptions, key=rank), account)
     elif account.status not in NEVER_STARTED:
@@ -48,6 +48,11 @@ def sync_subscription(client: stripe.StripeClient, account: Account) -> None:
     running = sorted(subscription.id for subscription in subscriptions if subscription.status in GIVES_ACCESS)
     if len(running) > 1:
         flag(account, f"several {running[-1]}", f"It pays for several subscriptions: {', '.join(running)}.")
+    is_same_period = was == (account.subscription, account.status) and period_start == account.period_start
+    if is_same_period and account.monthly_revenue < revenue:
+        # Stripe promises to defer a downgrade only within one product, and each plan is a product.
+        text = f"It moved down to {account.plan} in mid-period. Stripe may have credited time whose questions it used."
+        flag(account, f"downgrade {account.subscription} {period_start}", text)
     if account.status and account.status not in STATUSES:
         text = f'Subscription {account.subscription} has the unknown status "{account.status}", which gives no access.'
         flag(account, f"status {account.subscription} {account.status}", text)

@@ -3,6 +3,7 @@ from datetime import timedelta
 from io import StringIO
 
 import pytest
+from django.core import checks
 from django.core.management import call_command
 from django.db import connection
 from django.test import Client
@@ -10,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from billing import quotas
-from billing.models import Account
+from billing.models import Account, Plan
 from billing.prices import Usage
 from tenants.context import enter
 from tests.billing.spending import buy_pack, reserve, set_account, usage
@@ -74,6 +75,7 @@ def test_the_admin_shows_cost_savings_and_margin_and_no_content(operator, school
 
     assert re.findall(r"\$[\d.]+", pages[Account])[:4] == ["$1.20", "$1.80", "$75.00", "$73.80"]
     assert "$13.00 of the charge" in "".join(pages.values())
+    assert not any(re.search(r"<style|\sstyle=", page) for page in pages.values())
     assert not any(school.course.title in page or school.instructor.email in page for page in pages.values())
 
 
@@ -110,3 +112,24 @@ def test_saving_a_pack_publishes_it(operator, stripe):
     operator.post("/admin/billing/pack/add/", {"slug": "small", "questions": 100, "budget": "2", "price": "5"})
 
     assert [price["unit_amount"] for price in stripe.all("price", metadata={"pack": "small"})] == [500]
+
+
+def test_no_more_plans_go_on_sale_than_the_portal_can_offer(operator):
+    fields = {"name": "Plan", "monthly_questions": 10, "monthly_budget": 1, "monthly_price": 5}
+    Plan.objects.bulk_create(Plan(slug=f"plan-{number}", **fields) for number in range(7))
+
+    assert "at most 10 plans" in operator.post("/admin/billing/plan/add/", fields | {"slug": "more"}).text
+    assert operator.post("/admin/billing/plan/plan-0/change/", fields).status_code == 302
+
+
+@pytest.mark.parametrize(
+    ("webhook_secret", "mail", "hint"),
+    [("whsec_1", False, "EMAIL_URL"), ("", True, "TUTOR_STRIPE_WEBHOOK_SECRET"), ("whsec_1", True, None)],
+)
+def test_the_operator_is_told_what_billing_still_lacks(settings, webhook_secret, mail, hint):
+    settings.TUTOR_STRIPE_SECRET_KEY, settings.TUTOR_STRIPE_WEBHOOK_SECRET = "sk_test_1", webhook_secret
+    settings.BILLING_ON, settings.EMAIL_ENABLED = bool(webhook_secret), mail
+
+    warnings = [found for found in checks.run_checks(tags=[checks.Tags.security]) if found.id.startswith("billing.")]
+
+    assert [hint in warning.hint for warning in warnings] == ([True] if hint else [])

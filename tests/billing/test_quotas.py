@@ -5,14 +5,16 @@ import pytest
 from django.db import connection
 from django.db.models import Sum
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from billing import quotas
+from billing.allowances import daily_budget, usual_daily_limit
 from billing.ledger.models import Entry, Reservation
 from billing.limits import set_by_hand
-from billing.models import DailySpend
+from billing.models import DailySpend, Plan
 from billing.prices import Usage, language_model
 from billing.quotas import QuotaExceeded
-from billing.terms import month_from
+from billing.terms import TRIAL, current_terms, month_from
 from tenants.context import enter
 from tenants.models import Organization
 from tests.billing.spending import A_CENT, ask, at_once, later, reserve, run_chores, set_account, usage
@@ -142,7 +144,7 @@ def test_a_lowered_limit_takes_nothing_from_a_pack(school):
 
 def test_one_learner_cannot_drain_the_class(school):
     set_by_hand(questions=100)
-    ask(school, 20, school.learner)
+    ask(school, 10, school.learner)
 
     with pytest.raises(QuotaExceeded, match="for today") as refusal:
         reserve(school, school.learner)
@@ -152,9 +154,19 @@ def test_one_learner_cannot_drain_the_class(school):
         ask(school, 1, school.learner)
 
 
+def test_on_no_plan_can_a_learner_who_asks_every_day_take_all_of_it(school):
+    for plan in Plan.objects.all():
+        set_account(school, granted_plan=plan, granted_until=timezone.now().date() + timedelta(days=1))
+        terms, days = current_terms(), TRIAL.days + 1 if plan.slug == "trial" else 32
+        questions = usual_daily_limit(terms)
+
+        assert days * questions <= plan.monthly_questions * 0.75
+        assert days * daily_budget(terms, questions) <= plan.monthly_budget * Decimal("0.75")
+
+
 def test_one_learner_cannot_drain_the_budget_by_cancelling(school):
     set_account(school, monthly_budget=1)
-    for _ in range(11):
+    for _ in range(3):
         quotas.release(reserve(school, school.learner), A_CENT)
 
     with pytest.raises(QuotaExceeded, match="your share"):
@@ -205,6 +217,23 @@ def test_a_pack_brings_its_own_budget(school):
     assert [bool(try_reserving(school)) for _ in range(3)] == [True, True, False]
 
 
+def test_a_pack_s_budget_is_spent_once_and_not_again_each_month(school):
+    set_account(school, monthly_budget=Decimal("0.02"), pack_questions=10, pack_budget=Decimal("0.03"))
+
+    def quizzes_until_refused():
+        number = 0
+        while held := try_reserving(school, purpose="quiz", is_question=False, worst_case=Decimal("0.02")):
+            quotas.settle(held, A_CENT)
+            number += 1
+        return number
+
+    assert quizzes_until_refused() == 4
+    assert Decimal(usage(school)["cost"]["limit"]) == Decimal("0.05")
+    with later(days=31):
+        assert Decimal(usage(school)["cost"]["limit"]) == Decimal("0.03")
+        assert quizzes_until_refused() == 2
+
+
 def test_the_daily_cap_covers_all_organizations_but_not_a_free_model(school, other_school, settings):
     settings.TUTOR_DAILY_BUDGET = Decimal("0.08")
     held = reserve(school)
@@ -231,6 +260,21 @@ def test_owners_are_mailed_once_at_80_and_once_at_100_percent(school, settings, 
     assert [mail.subject for mail in mailoutbox] == [f"{n}% of your questions are used" for n in (80, 100)]
     assert mailoutbox[0].to == [school.owner.email]
     assert f"{school.url}/usage" in mailoutbox[0].body
+
+
+def test_owners_are_mailed_at_100_percent_when_the_first_question_ends_last(school, settings, mailoutbox):
+    settings.EMAIL_ENABLED = True
+    set_by_hand(questions=5)
+    slow = reserve(school)
+    ask(school, 4)
+    with later(seconds=11):
+        run_chores(0)
+
+    quotas.settle(slow, A_CENT)
+    with later(seconds=22):
+        run_chores()
+
+    assert [mail.subject for mail in mailoutbox] == [f"{n}% of your questions are used" for n in (80, 100)]
 
 
 def test_owners_are_mailed_when_the_budget_stops_the_tutor(school, settings, mailoutbox):

@@ -108,6 +108,21 @@ def test_changing_plan_changes_the_limit_and_keeps_the_month_s_count(stripe, sch
         stripe.deliver()
 
         assert usage(school)["questions"] == {"limit": limit, "used": 2, "reserved": 0}
+    assert "down to Class in mid-period" in Review.objects.get().text
+
+
+def test_a_downgrade_at_the_period_s_end_starts_a_new_month_and_needs_no_review(stripe, school, customer):
+    subscription = stripe.subscribe(customer, stripe.price("campus"))
+    stripe.deliver()
+    ask(school)
+
+    with later(days=32):
+        subscription["items"]["data"][0]["price"] = stripe.price("class")
+        stripe.renew(subscription)
+        stripe.deliver()
+
+        assert usage(school)["questions"] == {"limit": 1500, "used": 0, "reserved": 0}
+    assert not Review.objects.exists()
 
 
 def test_questions_asked_before_a_late_renewal_count_in_the_new_period(stripe, school, subscription):
@@ -188,6 +203,19 @@ def test_a_granted_plan_lasts_through_its_last_day(stripe, school):
         assert standing(school) == ("granted", "campus", 35_000)
     with later(days=4):
         assert standing(school) == LAPSED
+
+
+def test_owners_are_warned_once_before_a_grant_ends(stripe, school, settings, mailoutbox):
+    settings.EMAIL_ENABLED = True
+    set_account(school, granted_plan="campus", granted_until=timezone.now().date() + timedelta(days=20))
+    mailed = []
+    for days in (0, 8, 9):
+        with later(days=days):
+            reconcile()
+            run_chores()
+        mailed.append([mail.subject for mail in mailoutbox])
+
+    assert mailed == [[], ["Your plan ends soon"], ["Your plan ends soon"]]
 
 
 def test_without_stripe_keys_nobody_lapses(school):

@@ -7,7 +7,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import transaction
 
-from accounts.models import Member
+from accounts.models import Member, Role
 from billing.limits import LimitReached, check_learners, set_by_hand
 from billing.models import Account
 from tenants.context import enter
@@ -15,6 +15,8 @@ from tests.billing.spending import ask, at_once, later, set_account, usage
 from tests.chat.asking import Asker, stock
 from tests.documents import add_document
 from tutor.courses.models import Course
+from tutor.people.members import add_members, change_member
+from tutor.people.rosters import Person
 from tutor.site.charts import HEIGHT, Series, column_chart
 
 
@@ -76,6 +78,18 @@ def test_racing_additions_stop_at_the_limit_on_learners(school):
     at_once(school, add, 10)
 
     assert usage(school)["learners"] == {"limit": 5, "used": 5}
+
+
+def test_making_everybody_an_instructor_is_no_way_round_the_limit_on_learners(school):
+    set_account(school, learners=5)
+    room = 25 - Member.objects.filter(role=Role.INSTRUCTOR).count()
+    people = [Person(email=f"{number}@north.example") for number in range(room + 1)]
+
+    with pytest.raises(LimitReached, match="limit on instructors is 25"):
+        add_members(people, Role.INSTRUCTOR, by=school.owner)
+    add_members(people[:room], Role.INSTRUCTOR, by=school.owner)
+    with pytest.raises(LimitReached):
+        change_member(school.learner, role=Role.INSTRUCTOR, by=school.owner)
 
 
 def test_a_document_past_the_limit_on_pages_is_refused_until_one_is_deleted(school):

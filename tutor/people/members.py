@@ -56,7 +56,9 @@ def add_members(people: Sequence[Person], role: str, *, by: Member) -> list[Outc
         require_may_give(given, by)
     known = Member.objects.in_bulk([person.email for person in people], field_name="email")
     coming = [person for person in people if person.email not in known or not known[person.email].is_active]
-    limits.check_learners(sum((person.role or role) == Role.LEARNER for person in coming))
+    roles = [person.role or role for person in coming]
+    limits.check_learners(roles.count(Role.LEARNER))
+    limits.check_instructors(roles.count(Role.INSTRUCTOR))
     added = {person.email: account_for(person, role, known.get(person.email)) for person in coming}
     fields = ["name", "role", "is_active", "email_confirmed"]
     Member.objects.bulk_create(added.values(), update_conflicts=True, unique_fields=["id"], update_fields=fields)
@@ -93,6 +95,8 @@ def change_role(member: Member, role: str, *, by: Member) -> str | None:
         raise Conflict(_("An admin or owner needs an email address, and this member has none."))
     if role == Role.LEARNER:
         limits.check_learners()
+    elif role == Role.INSTRUCTOR:
+        limits.check_instructors()
     keep_an_owner(member)
     was, member.role = member.role, role
     member.save(update_fields=["role"])

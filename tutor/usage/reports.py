@@ -9,6 +9,7 @@ from uuid import UUID
 from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 
+from accounts.models import Role
 from billing import allowances, limits, quotas, usage
 from billing.counters import EACH_LEARNER, course_scope
 from billing.ledger.models import Cap, Counter
@@ -64,7 +65,7 @@ def summary() -> Summary:
     terms = current_terms()
     return Summary(
         terms=terms,
-        learners=Meter(terms.learners, limits.learner_count(), 0),
+        learners=Meter(terms.learners, limits.member_count(Role.LEARNER), 0),
         pages=Meter(terms.pages, stored_pages(), 0),
         **vars(usage.this_month(terms)),
     )

@@ -101,6 +101,12 @@ class Migration(migrations.Migration):
                 ),
                 ("regional", models.BooleanField(default=False)),
                 ("from_pack", models.BooleanField(default=False)),
+                (
+                    "pack_cost",
+                    models.DecimalField(
+                        db_default=Decimal("0"), decimal_places=14, default=Decimal("0"), max_digits=24
+                    ),
+                ),
                 ("month_start", models.DateTimeField()),
                 ("day_start", models.DateTimeField()),
                 ("expires_at", models.DateTimeField(db_index=True)),
@@ -116,9 +122,15 @@ class Migration(migrations.Migration):
                 ("scope", models.CharField(max_length=50)),
                 ("start", models.DateTimeField()),
                 ("questions", models.IntegerField(db_default=0)),
-                ("from_packs", models.IntegerField(db_default=0)),
                 (
                     "cost",
+                    models.DecimalField(
+                        db_default=Decimal("0"), decimal_places=14, default=Decimal("0"), max_digits=24
+                    ),
+                ),
+                ("from_packs", models.IntegerField(db_default=0)),
+                (
+                    "pack_cost",
                     models.DecimalField(
                         db_default=Decimal("0"), decimal_places=14, default=Decimal("0"), max_digits=24
                     ),
