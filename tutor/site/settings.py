@@ -79,6 +79,8 @@ TENANT_APPS = [
     "tutor.practice",
     "tutor.evaluation",
     "tutor.integrations",
+    "tutor.insights",
+    "tutor.privacy",
 ]
 INSTALLED_APPS = list(dict.fromkeys(SHARED_APPS + TENANT_APPS))
 

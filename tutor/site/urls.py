@@ -16,6 +16,8 @@ urlpatterns = [
     path("", include("tutor.evaluation.urls")),
     path("", include("tutor.teaching.urls")),
     path("", include("tutor.practice.urls")),
+    path("", include("tutor.insights.urls")),
+    path("", include("tutor.privacy.urls")),
     path("", include("tutor.courses.urls")),
     path("", include("tutor.chat.urls")),
 ]

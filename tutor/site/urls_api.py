@@ -12,6 +12,8 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("tutor.evaluation.api_urls")),
     path("", include("tutor.teaching.api_urls")),
     path("", include("tutor.practice.api_urls")),
+    path("", include("tutor.insights.api_urls")),
+    path("", include("tutor.privacy.api_urls")),
     path("", include("tutor.courses.api_urls")),
     path("", include("tutor.chat.api_urls")),
     path("", include("tutor.people.api_urls")),

@@ -1,0 +1,41 @@
+"""Which messages belong in the inbox. This runs in a learner's request, so grouping is left for later."""
+
+from tutor.chat import phrases
+from tutor.chat.models import Intent, Message, Outcome, Rating
+from tutor.insights.models import Ask, GapStatus
+from tutor.insights.upkeep import catch_up_soon
+
+
+def is_about_the_course(message: Message) -> bool:
+    """History that an API client brings can put words of distress into what was searched."""
+    if message.by_staff or message.intent not in (Intent.QUESTION, Intent.REWORK):
+        return False
+    return message.standalone == message.question or not any(
+        phrases.found_in(message.standalone, kind) for kind in ("crisis", "distress")
+    )
+
+
+def note_gap(message: Message, reason: str) -> None:
+    if not is_about_the_course(message):
+        return
+    ask = Ask(
+        message=message,
+        course_id=message.course_id,
+        member_id=message.conversation.member_id,
+        refused=message.outcome == Outcome.REFUSED,
+        thumbed_down=message.rating == Rating.DOWN,
+        sent=bool(message.asked_instructor_at),
+        created_at=message.created_at,
+    )
+    changed = ["sent"] if reason == "asked_instructor" else ["thumbed_down"]
+    Ask.objects.bulk_create([ask], update_conflicts=True, unique_fields=["message"], update_fields=changed)
+    if reason == "asked_instructor":  # It was dealt with before, and the learner still wants a person.
+        Ask.objects.filter(message=message).exclude(gap__status=GapStatus.OPEN).update(gap=None, answer_seen=False)
+    if reason != "refused":  # A new message has asked for that already.
+        catch_up_soon()
+
+
+def take_back_thumb(message: Message) -> None:
+    own = Ask.objects.filter(message=message, thumbed_down=True)
+    own.filter(refused=False, sent=False).delete()
+    own.update(thumbed_down=False)
