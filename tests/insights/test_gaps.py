@@ -37,11 +37,10 @@ def test_questions_are_grouped_by_meaning_and_the_most_asked_come_first(school, 
     assert counts(school) == expected
     assert (gaps_of(school)[0]["learners"], gaps_of(school)[0]["refused"]) == (2, 3)
     api, address, paged = school.api(school.assistant), f"/api/v1/courses/{school.course.id}/gaps?limit=1", []
-    while address:
+    for _ in expected:
         page = api.get(address).json()
-        assert "results" in page, (address, page)
         paged, address = [*paged, (page["results"][0]["question"], page["results"][0]["count"])], page["next"]
-    assert paged == expected
+    assert (paged, address) == (expected, None)
 
 
 def test_a_message_counts_once_whatever_its_reasons_and_a_thumb_can_be_taken_back(school, ask):

@@ -12,8 +12,6 @@ from tests.insights.asking import PARKING, classmate, gaps_of, send
 from tutor.chat.models import Conversation, Message
 from tutor.practice.models import Card, Item
 
-EXAM = "The final exam is on 14 December in Hall B. Bring a pencil and your sketchbook."
-
 
 def insights(school, path="", **filters):
     return school.api(school.instructor).get(f"/api/v1/courses/{school.course.id}/insights{path}", filters).json()
@@ -29,13 +27,13 @@ def test_the_figures_count_each_question_of_a_learner_once(school):
         ask(said)
     Asker(school, school.instructor)("Should I wear a mask to sweep?", as_member=school.instructor.email)
     assert insights(school)["questions"] == 3
-    ask("When is the final exam?")
+    exam = ask("When is the final exam?")["citations"][0]["quote"]
 
     found = insights(school, days=7)
     assert [found[name] for name in ("questions", "refused", "learners", "active_learners")] == [4, 1, 2, 1]
     assert found["activity"][-1] == {"day": str(timezone.localdate()), "answered": 0, "quoted": 3, "refused": 1}
     assert [(topic["heading"], topic["count"]) for topic in found["topics"]] == [("Exams", 2), ("Wedging", 1)]
-    assert (found["passages"][0]["quote"], found["passages"][0]["count"]) == (EXAM, 2)
+    assert (found["passages"][0]["quote"], found["passages"][0]["count"]) == (exam, 2)
     assert [each["title"].lower() for each in insights(school, "/never-cited")["results"]] == ["safety"]
 
     Conversation.objects.all().delete()

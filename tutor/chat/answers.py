@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from accounts import audit
 from billing.prices import Usage
 from retrieval.audience import Audience
 from retrieval.index.api import Hit
@@ -131,9 +132,24 @@ class Answer:
             for citation in self.citations:
                 citation.message = message
             Citation.objects.bulk_create(self.citations)
+            self.record_sources()
         QUESTIONS.add(message.outcome if progress == Progress.COMPLETE else progress)
         if message.outcome == Outcome.REFUSED:
             gap_found.send_robust(Message, message=message, reason="refused")
+
+    def record_sources(self) -> None:
+        """With no actor, or the audit log would tell admins who asked. A span is [version, start, end]."""
+        message = self.message
+        used = [step["chunk_id"] for step in message.trace if step["used"]]
+        if used or self.citations:
+            audit.record(
+                "answer.given",
+                by=None,
+                target=message,
+                documents=[str(id_) for id_ in message.documents],
+                passages=used,
+                cited=[[str(each.version_id), each.start, each.end] for each in self.citations],
+            )
 
 
 def quotes_for(audience: Audience, found: Found, *, is_rework: bool) -> tuple[quoting.Quotes, str]:

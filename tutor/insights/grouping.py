@@ -20,32 +20,33 @@ from tutor.practice.models import digest
 LIKENESS = 0.7
 BATCH = 200
 STORED = np.float16
+WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 # "One" is left out, since it is seldom a number.
-NUMBER = regex.compile(rf"\d+|\b(?:{'|'.join(NUMBER_WORDS[1:])})\b")
+PARTICULAR = regex.compile(rf"\d+|\b{WEEKDAY}|\b(?:{'|'.join(NUMBER_WORDS[1:])})\b")
 
 
-def numbers_in(text: str) -> str:
-    """To an embedder, problem set 3 is problem set 4. So questions that name different numbers stay apart."""
-    found = NUMBER.findall(text.lower())
-    numbers = {int(each) if each.isdecimal() else NUMBER_WORDS.index(each) + 1 for each in found}
-    return digest(*sorted(numbers)) if numbers else ""
+def particulars(text: str) -> str:
+    """To an embedder, problem set 3 is problem set 4, and Monday is Friday. Questions that differ so stay apart."""
+    found = PARTICULAR.findall(text.lower())
+    named = {str(NUMBER_WORDS.index(each) + 1) if each in NUMBER_WORDS else each.lstrip("0") for each in found}
+    return digest(*sorted(named)) if named else ""
 
 
 class Centres:
     """For each group, the mean of its questions' vectors. Its product with a vector is their mean likeness."""
 
-    def __init__(self, means: np.ndarray, weights: Sequence[int], numbers: Sequence[str], room: int) -> None:
+    def __init__(self, means: np.ndarray, weights: Sequence[int], named: Sequence[str], room: int) -> None:
         self.means = np.vstack([means, np.zeros((room, means.shape[1]))], dtype=np.float32)
-        self.weights, self.numbers = list(weights), list(numbers)
+        self.weights, self.particulars = list(weights), list(named)
 
-    def place(self, vector: np.ndarray, numbers: str, likeness: float = LIKENESS) -> int:
+    def place(self, vector: np.ndarray, named: str, likeness: float = LIKENESS) -> int:
         """The position of the group that it joins, which is a new one at the end if none is like it."""
         scores = self.means[: len(self.weights)] @ vector
-        alike = (int(at) for at in np.flatnonzero(scores >= likeness) if self.numbers[at] == numbers)
+        alike = (int(at) for at in np.flatnonzero(scores >= likeness) if self.particulars[at] == named)
         at = max(alike, key=lambda at: scores[at], default=len(self.weights))
         if at == len(self.weights):
             self.weights.append(0)
-            self.numbers.append(numbers)
+            self.particulars.append(named)
         self.weights[at] += 1
         self.means[at] += (vector - self.means[at]) / self.weights[at]
         return at
@@ -63,13 +64,13 @@ def group_waiting(course: Course, most: int = BATCH) -> bool:
         take_turn(course.id)
         renew_centres(course, embedder)
         known = course.gaps.filter(embedder=embedder).exclude(status=GapStatus.ANSWERED)
-        stored = list(known.values_list("id", "centre", "weight", "numbers"))
+        stored = list(known.values_list("id", "centre", "weight", "particulars"))
         means = np.frombuffer(b"".join(row[1] for row in stored), STORED).reshape(len(stored), rows.shape[1])
         centres = Centres(means, [row[2] for row in stored], [row[3] for row in stored], room=len(texts))
         ids: dict[int, UUID] = {at: row[0] for at, row in enumerate(stored)}
         asks, touched = list(waiting.filter(id__in=texts).select_for_update()), set()
         for ask in asks:
-            at = centres.place(vectors[ask.id], numbers_in(texts[ask.id]))
+            at = centres.place(vectors[ask.id], particulars(texts[ask.id]))
             ask.gap_id = ids.setdefault(at, Gap().id)
             touched.add(at)
         gaps = [
@@ -79,7 +80,7 @@ def group_waiting(course: Course, most: int = BATCH) -> bool:
                 embedder=embedder,
                 centre=centres.means[at].astype(STORED).tobytes(),
                 weight=centres.weights[at],
-                numbers=centres.numbers[at],
+                particulars=centres.particulars[at],
             )
             for at in touched
         ]
@@ -99,7 +100,7 @@ def renew_centres(course: Course, embedder: str) -> None:
     if texts:
         vectors, name = embed(every_learner(course), list(texts.values()))
         gaps = [
-            Gap(id=id_, embedder=name, centre=vector.astype(STORED).tobytes(), weight=1, numbers=numbers_in(text))
+            Gap(id=id_, embedder=name, centre=vector.astype(STORED).tobytes(), weight=1, particulars=particulars(text))
             for (id_, text), vector in zip(texts.items(), vectors, strict=True)
         ]
-        Gap.objects.bulk_update(gaps, ["embedder", "centre", "weight", "numbers"], batch_size=BATCH)
+        Gap.objects.bulk_update(gaps, ["embedder", "centre", "weight", "particulars"], batch_size=BATCH)

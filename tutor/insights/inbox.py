@@ -73,7 +73,7 @@ def ranked_gaps(seat: Seat, status: str = GapStatus.OPEN, *, sent: bool = False)
     bring_up_to_date(seat)
     audit.record("gaps.listed", by=seat.member, target=seat.course)
     asks = Ask.objects.filter(course=seat.course, gap__course=seat.course, gap__status=status)
-    rows = asks.values("gap").annotate(place=Cast(Count("id"), BigIntegerField()) * ABOVE_EVERY_ID - Min("id"))
+    rows = asks.values("gap").annotate(place=Cast(Count("id") * ABOVE_EVERY_ID - Min("id"), BigIntegerField()))
     if sent:
         rows = rows.alias(by_name=Count("id", filter=Q(sent=True))).filter(by_name__gt=0)
     return rows.order_by("-place")

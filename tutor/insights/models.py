@@ -31,7 +31,7 @@ class Gap(models.Model):
     embedder = models.CharField(max_length=500, blank=True)
     centre = models.BinaryField(default=b"")
     weight = models.PositiveIntegerField(default=0)
-    numbers = models.CharField(max_length=16, blank=True)
+    particulars = models.CharField(max_length=16, blank=True)
 
     def get_absolute_url(self) -> str:
         return reverse("insights:gap", args=[self.id])

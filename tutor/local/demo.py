@@ -4,8 +4,10 @@ from pathlib import Path
 
 from django.core.files import File
 from django.db import transaction
+from django.utils import timezone
 
 from accounts.models import Member, Role
+from tenants import chores
 from tenants.context import enter
 from tenants.models import Organization
 from tenants.problems import Conflict
@@ -15,6 +17,7 @@ from tutor.courses.documents import Details, upload_document
 from tutor.courses.models import Course, CourseRole, Enrolment, Kind
 from tutor.evaluation import files
 from tutor.evaluation.golden import store
+from tutor.local.demo_class import add_questions
 from tutor.organizations.provisioning import provision
 
 SLUG = "demo"
@@ -58,3 +61,4 @@ def _add_people_and_course() -> None:
     with GOLDEN_SET.open("rb") as golden_set:
         # Checking a question in another language would download the multilingual models on the first start.
         store(seat, [golden for golden in files.read(golden_set) if golden.language == "en"])
+    chores.schedule(add_questions, timezone.now())

@@ -32,7 +32,7 @@ class Migration(migrations.Migration):
                 ("embedder", models.CharField(blank=True, max_length=500)),
                 ("centre", models.BinaryField(default=b"")),
                 ("weight", models.PositiveIntegerField(default=0)),
-                ("numbers", models.CharField(blank=True, max_length=16)),
+                ("particulars", models.CharField(blank=True, max_length=16)),
                 (
                     "course",
                     models.ForeignKey(

@@ -1,0 +1,17 @@
+from accounts.models import AuditEntry
+from tests.chat.asking import Asker, stock
+
+
+def test_the_audit_log_says_what_each_answer_drew_on_but_not_who_asked_or_what(school):
+    _handbook, syllabus = stock(school)
+    answer = Asker(school)("When is the final exam?")
+    Asker(school)("Who wrote Hamlet?")
+
+    entry = AuditEntry.objects.get(action="answer.given")
+    assert (entry.actor_id, entry.target) == (None, f"message:{answer['message_id']}")
+    assert entry.details == {
+        "documents": [str(syllabus.id)],
+        "passages": [step["chunk_id"] for step in answer["retrieval_trace"] if step["used"]],
+        "cited": [[str(syllabus.version_id), *each["span"]] for each in answer["citations"]],
+    }
+    assert str(syllabus.id) in school.client(school.owner).get("/audit?action=answer").text
