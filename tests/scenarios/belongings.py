@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
-from django.utils import timezone
 from django.db.models import F
+from django.utils import timezone
 
 from accounts.keys import create_key
 from accounts.links import sign_in_link
@@ -14,10 +14,10 @@ from tutor.courses.access import instructor_seat_in, seat_in
 from tutor.courses.documents import write_note
 from tutor.courses.groups import create_group
 from tutor.evaluation.golden import add_golden_question
-from tutor.integrations.lti.keys import own_key_set
-from tutor.integrations.models import Platform
 from tutor.insights.grouping import group_waiting
 from tutor.insights.models import Ask
+from tutor.integrations.lti.keys import own_key_set
+from tutor.integrations.models import Platform
 from tutor.people.invitations import invite
 from tutor.people.joining import make_join_link
 from tutor.people.rosters import Person
@@ -82,6 +82,8 @@ def practice_in(school, seat):
     tomorrow = timezone.now() + timedelta(days=1)
     pause = add_pause(seat, starts_at=tomorrow, ends_at=tomorrow + timedelta(hours=2), reason=SECRET)
     return {"round_id": round_.id, "position": 1, "item_id": round_.steps.get().item_id, "pause_id": pause.id}
+
+
 def gap_in(school):
     ask = Asker(school)
     ask.api.post(f"/api/v1/messages/{ask(f'Where does a {SECRET} sleep?')['message_id']}/ask-instructor")

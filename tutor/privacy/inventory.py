@@ -30,7 +30,7 @@ NAMED_BY_ID = {"accounts.auditentry": "actor_id", "ledger.entry": "member_id", "
 NAMED_BY_EMAIL = {"people.invitation": "email"}
 
 # Apps whose rows let a member sign in and reach their courses. All else of theirs is their history.
-ACCOUNT_APPS = {"accounts", "account", "mfa", "socialaccount", "courses", "people"}
+ACCOUNT_APPS = {"accounts", "account", "mfa", "socialaccount", "courses", "people", "integrations"}
 
 
 def tenant_models() -> list[type[Model]]:
@@ -39,7 +39,8 @@ def tenant_models() -> list[type[Model]]:
 
 
 def is_exported(model: type[Model]) -> bool:
-    return not NEVER_EXPORTED & {model._meta.app_label, model._meta.label_lower}
+    meta = model._meta
+    return not NEVER_EXPORTED & {meta.app_label, meta.label_lower} and not SECRET_NAME.search(meta.pk.name)
 
 
 def exported_fields(model: type[Model]) -> list[str]:
