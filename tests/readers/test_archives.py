@@ -163,6 +163,9 @@ def moodle_backup():
             "<intro>Text</intro><discussions><post><message>By Ana</message></post></discussions>",
         ),
         ("book", "Book", 1, "", chapters),
+        ("assign", "Timed", 1, "", "<activity>Text</activity><timelimit>3600</timelimit>"),
+        ("page", "Inner", 3, "", "<content>Text</content>"),
+        ("subsection", "Later", 1, "<visible>0</visible>", ""),
     ]
     files, listed = {}, ""
     for number, (kind, name, section, module, fields) in enumerate(activities):
@@ -170,9 +173,9 @@ def moodle_backup():
         listed += f"<activity>{place}</activity>"
         files[f"a{number}/module.xml"] = f"<module>{module}</module>"
         files[f"a{number}/{kind}.xml"] = (
-            f'<activity contextid="{number}"><{kind}><name>{name}</name>{fields}</{kind}></activity>'
+            f'<activity id="{number}" contextid="{number}"><{kind}><name>{name}</name>{fields}</{kind}></activity>'
         )
-    sections = "".join(f"<section><sectionid>{n}</sectionid><directory>s{n}</directory></section>" for n in (1, 2))
+    sections = "".join(f"<section><sectionid>{n}</sectionid><directory>s{n}</directory></section>" for n in (1, 2, 3))
     stored = "".join(
         f"<file><contenthash>{digest}</contenthash><contextid>{context}</contextid><component>{component}</component>"
         f"<filearea>{area}</filearea><filepath>/</filepath><filename>{name}</filename></file>"
@@ -186,6 +189,7 @@ def moodle_backup():
         "moodle_backup.xml": f"<backup><information>{contents}</information></backup>",
         "s1/section.xml": "<section><summary>$@NULL@$</summary></section>",
         "s2/section.xml": "<section><visible>0</visible></section>",
+        "s3/section.xml": f"<section><component>mod_subsection</component><itemid>{number}</itemid></section>",
         "files.xml": f"<files>{stored}</files>",
         "files/aa/aa11": "Text",
         "files/bb/bb22": "By Ana",
@@ -204,6 +208,8 @@ def test_a_moodle_backup_keeps_its_secrets_and_brings_nothing_of_learners(unpack
     assert {name for name, (staff_only, _) in items.items() if staff_only} == {
         "Hidden.html",
         "Restricted.html",
+        "Timed.html",
+        "Inner.html",
         "Book (hidden parts).html",
         "exam.txt",
         "Bank (questions and answers).html",

@@ -13,10 +13,11 @@ from openpyxl.comments import Comment
 from openpyxl.styles import Font
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
+from reportlab.platypus import Paragraph
 
 from retrieval.readers.sheets import formatted
 from tests.documents import make_zip
-from tests.readers.samples import blocks, docx, encoded, opendocument, read, run
+from tests.readers.samples import blocks, docx, encoded, opendocument, pdf, read, run
 
 SIZE = 4_000_000, 1_000_000
 TIERS = [["Item", "Autumn", "", "Spring", ""], ["", "Date", "Weight", "Date", "Weight"]]
@@ -130,6 +131,20 @@ def test_a_workbook_keeps_powers_and_strikes_and_names_what_it_lacks():
 )
 def test_numbers_read_as_their_cell_shows_them(number, pattern, shown):
     assert formatted(number, pattern) == shown
+
+
+def test_a_pdf_keeps_strikes_and_bases_and_takes_no_underline_for_a_strike():
+    def draw(sheet):
+        text = Paragraph(
+            "The <u>exam</u> on <strike>May 3</strike> May 9 covers CO<sub>2</sub> and 101<sub>2</sub> too"
+        )
+        text.wrapOn(sheet, 400, 100)
+        text.drawOn(sheet, 72, 500)
+        sheet.write(72, 300, "12          34")
+        sheet.line(72, 303, 127, 303)
+
+    text = read("a.pdf", pdf(draw)).text
+    assert text.startswith("The exam on ~~May 3~~ May 9 covers CO2 and 101_2 too") and text.count("~~") == 2
 
 
 def test_word_keeps_raised_digits_bases_and_code():

@@ -37,7 +37,8 @@ def add_backup(package: Package, shelf: Shelf) -> None:
     ]
     hidden = {("section", key): is_withheld(section) for key, section in sections.items()}
     subsections = {field(s, "itemid"): key for key, s in sections.items() if field(s, "component") == "mod_subsection"}
-    for entry, module, activity in activities:
+    # Subsections first, since each passes its state to the activities in it.
+    for entry, module, activity in sorted(activities, key=lambda parts: parts[2][0].tag != "subsection"):
         is_hidden = is_withheld(module) or hidden.get(("section", field(entry, "sectionid")), False)
         hidden["context", activity.get("contextid", "")] = is_hidden or opens_later(activity[0])
         if is_hidden and activity[0].tag == "subsection":
@@ -111,6 +112,9 @@ def is_withheld(element: Element) -> bool:
 
 
 def opens_later(activity: Element) -> bool:
+    """A timed assignment, too, shows its task only once a learner starts the clock."""
+    if activity.tag == "assign" and int(field(activity, "timelimit") or 0):
+        return True
     opens = ("allowsubmissionsfromdate", "available")
     return any(int(field(activity, name) or 0) > datetime.now(UTC).timestamp() for name in opens)
 

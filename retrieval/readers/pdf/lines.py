@@ -140,7 +140,8 @@ def with_scripts(words: list[Word], main: Word) -> list[Word]:
             last.text, last.spaced = f"{grouped(above)}/{grouped(text)}", True
             last.right = max(last.right, run[-1].right)
         else:
-            shown = raised(text) if level > 0 else text if text.isdigit() and not above else f"_{grouped(text)}"
+            is_plain = text.isdigit() and not above and not last.text[-1].isdigit()  # As in H2O, but not 101_2.
+            shown = raised(text) if level > 0 else text if is_plain else f"_{grouped(text)}"
             if level > 0 and not is_attached and len(run) > 3:
                 shown = " ".join(word.text for word in run)
             result.append(Word(shown, first.left, run[-1].right, main.y, first.style, not is_attached, 0, 0))

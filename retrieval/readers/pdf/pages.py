@@ -1,8 +1,10 @@
 """One page, first as lines and tables, then as blocks in reading order."""
 
 import unicodedata
+from bisect import bisect
 from contextlib import closing
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -16,6 +18,8 @@ from retrieval.readers.pdf.tables import Table, take_tables
 from retrieval.readers.pdf.words import Word, straightened, text_of, visible
 
 MOST_MARKS = 500
+HIGHEST_STRIKE = 16  # Points above the baseline.
+BASELINE = attrgetter("y")
 
 
 @dataclass(slots=True)
@@ -48,6 +52,7 @@ def read_page(document: pdfium.PdfDocument, index: int) -> Page:
         drawn = text.words()
     words = visible(drawn, sheet, drawing)
     hidden = sum(len(word.text) for word in drawn) - sum(len(word.text) for word in words)
+    mark_struck(words, drawing)
     is_garbled = looks_garbled(text.text)
     parts = [
         part if isinstance(part, Table) else lines_of(part)
@@ -87,6 +92,27 @@ def looks_scanned(words: list[Word], sheet: Box, drawing: Drawing) -> bool:
     if not words:
         return covered > 0.05 or drawing.shapes > 50  # Letters may have been turned into outlines.
     return len(words) < 25 and covered > 0.4 and sheet.height > sheet.width
+
+
+def mark_struck(words: list[Word], drawing: Drawing) -> None:
+    """A rule through the middle of some words, which begins and ends with them, strikes them out."""
+    if not 0 < len(drawing.across) <= MOST_MARKS:
+        return
+    by_height = sorted(words, key=BASELINE)
+    for rule in set(drawing.across):
+        y = (rule.top + rule.bottom) / 2
+        near = by_height[bisect(by_height, y, key=BASELINE) : bisect(by_height, y + HIGHEST_STRIKE, key=BASELINE)]
+        crossed = [
+            word
+            for word in near
+            if 0.15 < (word.y - y) / word.style.size < 0.42 and rule.left < (word.left + word.right) / 2 < rule.right
+        ]
+        is_filled = sum(word.right - word.left for word in crossed) > 0.7 * rule.width  # Unlike the edge of a graph.
+        if is_filled and sum(letter.isalnum() for word in crossed for letter in word.text) > 1:
+            first, last = min(crossed, key=lambda word: word.left), max(crossed, key=lambda word: word.right)
+            if abs(first.left - rule.left) + abs(last.right - rule.right) < 0.7 * first.style.size:
+                first.text = f"~~{first.text}"
+                last.text += "~~"
 
 
 def note_marks(lines: list[Line], drawing: Drawing) -> None:
