@@ -10,6 +10,7 @@ from accounts.links import sign_in_link
 from accounts.models import Member
 from tests.chat.asking import Asker
 from tests.documents import add_document, make_pdf
+from tests.environment import PORT
 from tutor.courses.access import instructor_seat_in, seat_in
 from tutor.courses.documents import write_note
 from tutor.courses.groups import create_group
@@ -67,9 +68,11 @@ def conversation_in(school):
 
 
 def lms_of(school):
-    """It has no addresses, so nothing can call it."""
+    addresses = dict.fromkeys(("issuer", "auth_url", "key_set_url"), f"http://127.0.0.1:{PORT}/lms")
     own_key_set()  # Made on first use, which would count as a change.
-    platform = Platform.objects.create(product="other", client_id=SECRET, key_set_fetched_at=timezone.now())
+    platform = Platform.objects.create(
+        product="other", client_id=SECRET, key_set_fetched_at=timezone.now(), **addresses
+    )
     removed = Member.objects.create(name=f"Removed {SECRET}", is_active=False)
     platform.identities.create(member=removed, barred=True)
     lms_course = platform.courses.create(title=f"LMS {SECRET}", course=school.course)

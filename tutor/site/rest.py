@@ -56,6 +56,10 @@ class Endpoint(GenericAPIView[Any]):
     def scope_for(self, method: str | None) -> str:
         return self.scope or (Scope.READ if method in SAFE_METHODS else Scope.WRITE)
 
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """The call decides the format. Where a success has no body, generated clients accept only problem+json."""
+        return super().perform_content_negotiation(request, force=True)
+
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         self.allowance = count_call(self.api_key)

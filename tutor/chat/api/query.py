@@ -5,7 +5,6 @@ from typing import Any
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -31,17 +30,9 @@ class QuerySerializer(SearchSerializer):
     stream = serializers.BooleanField(default=False)
 
 
-class ByTheBody(DefaultContentNegotiation):
-    """`stream` picks the format, so a client may well accept only text/event-stream."""
-
-    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> tuple[Any, str]:
-        return renderers[0], renderers[0].media_type
-
-
 @extend_schema(tags=["chat"])
 class Query(Endpoint):
     scope = "ask"
-    content_negotiation_class = ByTheBody
 
     @extend_schema(
         operation_id="query",

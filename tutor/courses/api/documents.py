@@ -121,9 +121,6 @@ class DocumentText(Endpoint):
 
 @extend_schema(tags=["documents"])
 class DocumentFile(Endpoint):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)
-
     @extend_schema(operation_id="download_document", responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
     def get(self, request: Request, document_id: UUID) -> FileResponse:
         """The file as it was uploaded. One with hidden parts, such as hidden slides, is for staff only."""

@@ -98,8 +98,8 @@ def lms_course_in(claims: Claims, platform: Platform) -> LmsCourse:
     if not isinstance(context, dict) or not (context_id := identifier(context.get("id"))):
         raise LaunchRefused(_("The tutor opens from inside a course, and this link is outside any."))
     title = one_line(context.get("title")) or one_line(context.get("label")) or one_line(context_id)
-    named = {"deployment_id": identifier(claims[f"{LTI}deployment_id"]), "context_id": context_id}
-    return platform.courses.update_or_create(**named, defaults={"title": title})[0]
+    deployment = identifier(claims[f"{LTI}deployment_id"])
+    return platform.courses.update_or_create({"title": title}, deployment_id=deployment, context_id=context_id)[0]
 
 
 def identifier(claim: object) -> str:

@@ -108,7 +108,8 @@ class ListDocuments(Arguments):
 def list_documents(member: Member, seat: Seat, given: ListDocuments) -> dict[str, Any]:
     """List the course's documents, in reading order."""
     end = given.start + DOCUMENTS_AT_ONCE
-    found = list(in_reading_order(with_progress(documents_of(seat).exclude(version=None)))[given.start : end + 1])
+    ready = in_reading_order(with_progress(documents_of(seat).exclude(version=None)))
+    found: list[Any] = list(ready[given.start : end + 1])
     listed = [
         {"document_id": document.id, "title": document.title, "source": document.source, "pages": document.page_count}
         for document in found[:DOCUMENTS_AT_ONCE]

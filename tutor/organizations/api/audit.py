@@ -38,9 +38,6 @@ class AuditLog(Endpoint):
 class AuditExport(Endpoint):
     scope = Scope.MANAGE
 
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)
-
     @extend_schema(parameters=[AuditSearchSerializer], responses={(200, "text/csv"): str})
     def get(self, request: Request) -> HttpResponseBase:
         return export_audit_log(by=self.member, **self.filters(AuditSearchSerializer))
