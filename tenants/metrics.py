@@ -77,7 +77,8 @@ INGEST_SECONDS = Histogram(
     (1, 2, 5, 10, 30, 60, 120, 300, 900, 3600),
 )
 QUESTIONS = Counter("tutor_questions", "Questions, by how they ended.", "outcome")
+SEARCHES = Counter("tutor_searches", "Searches that a person waited for: reranked, shed, refused or failed.", "outcome")
 TOKENS = Counter("tutor_model_tokens", "Tokens billed: input, output, cache_read and cache_write.", "kind")
 COST = Counter("tutor_model_cost_dollars", "What calls to language models cost.", "model")
 
-ALL = (STAGE_SECONDS, INGEST_SECONDS, QUESTIONS, TOKENS, COST)
+ALL = (STAGE_SECONDS, INGEST_SECONDS, QUESTIONS, SEARCHES, TOKENS, COST)

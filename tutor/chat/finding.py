@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from billing.quotas import QuotaExceeded
 from retrieval.audience import Audience
-from retrieval.index.api import Filters, Hit, Ranking, search
+from retrieval.index.api import Filters, Hit, Ranking
 from retrieval.index.questions import read_question
 from tenants.metrics import STAGE_SECONDS
 from tutor.chat import phrases
@@ -17,6 +17,7 @@ from tutor.llm.calls import Payer
 from tutor.llm.completions import complete
 from tutor.llm.messages import ModelFailure
 from tutor.llm.prompts import shortened, tagged
+from tutor.site.admission import search_in_turn
 
 REWRITE_SECONDS = 2.0
 REWRITE_TURNS = 3
@@ -79,5 +80,5 @@ def rewritten(text: str, turns: list[Turn], payer: Payer) -> str | None:
 
 
 def find(audience: Audience, text: str, turns: list[Turn], filters: Filters | None, top_k: int) -> Found:
-    ranking = search(audience, text, history=as_history(turns), top_k=top_k, filters=filters)
+    ranking = search_in_turn(audience, text, history=as_history(turns), top_k=top_k, filters=filters)
     return Found(ranking, whole_for(text, shelf_of(audience, filters), ranking) if asks_for_whole(text) else None)

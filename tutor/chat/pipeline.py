@@ -10,7 +10,7 @@ from django.utils.text import Truncator
 
 from billing.limits import require_active
 from billing.terms import Terms
-from retrieval.index.api import Filters, SearchFailed, search
+from retrieval.index.api import Filters
 from tenants.metrics import QUESTIONS
 from tutor.chat import caching, finding, phrases
 from tutor.chat.answers import Answer, usage_summary
@@ -21,13 +21,13 @@ from tutor.chat.prompt import RULES_TOKENS, Brief, Budget, build
 from tutor.chat.questions import PASSAGES, Question, Turn, saved_turns
 from tutor.chat.shelves import shelf_of
 from tutor.chat.support import sounds_distressed
-from tutor.courses.api.search import SearchUnavailable
 from tutor.courses.courses import require_open
 from tutor.llm.calls import Call, Payer
 from tutor.llm.masking import mask, without_members
 from tutor.llm.models import Policy
 from tutor.llm.prompts import tokens_in
 from tutor.llm.routes import is_configured, routes, worth_trying
+from tutor.site.admission import SearchUnavailable, search_in_turn
 from tutor.teaching import guidance, hints
 from tutor.teaching.plans import Plan, plan_of
 
@@ -108,9 +108,9 @@ class Pipeline:
         generation = None
         try:
             generation = self.answered()
-        except SearchFailed as failure:
+        except SearchUnavailable:
             QUESTIONS.add("failed")
-            raise SearchUnavailable(str(failure)) from failure
+            raise
         finally:
             if self.call and not generation:
                 self.call.end(delivered=False)
@@ -142,7 +142,8 @@ class Pipeline:
     def hinted(self, hint: hints.Hint) -> Generation | None:
         """The lectures are searched for the problem itself, however the learner put it."""
         self.answer.hint, self.filters = hint, Filters(documents=self.plan.material)
-        found = Found(search(self.audience, hint.match.problem.text, top_k=PASSAGES, filters=self.filters), None)
+        ranking = search_in_turn(self.audience, hint.match.problem.text, top_k=PASSAGES, filters=self.filters)
+        found = Found(ranking, None)
         self.message.index_version = found.ranking.index_version
         if not self.answer.distress and sounds_distressed(self.audience, self.question.text):
             self.answer.distress = phrases.language_in(self.question.text)

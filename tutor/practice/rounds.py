@@ -13,11 +13,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from billing.limits import require_active
-from retrieval.index.api import Filters, SearchFailed, search
+from retrieval.index.api import Filters
 from retrieval.models import Document
 from tenants.problems import Conflict
 from tutor.courses.access import Seat
-from tutor.courses.api.search import SearchUnavailable
 from tutor.courses.courses import require_open
 from tutor.llm.routes import routes
 from tutor.practice import items, mastery
@@ -26,6 +25,7 @@ from tutor.practice.mastery import Mastery
 from tutor.practice.models import UNFINISHED, Card, Item, ItemKind, Mode, Round, State, Step
 from tutor.practice.scheduling import due_by
 from tutor.practice.statements import Statement
+from tutor.site.admission import search_in_turn
 from tutor.teaching.plans import plan_of
 
 LENGTHS = {Mode.QUIZ: 5, Mode.FLASHCARDS: 10, Mode.REVIEW: 20}
@@ -83,10 +83,7 @@ def subject_of(seat: Seat, document: Document | None, topic: str) -> Subject:
     if not topic:
         raise NothingToPractise(_("Choose a document, or type a topic."))
     among = (document.id,) if document else tuple(sources_of(seat).values_list("id", flat=True))
-    try:
-        ranking = search(seat.audience(), topic, top_k=TOPIC_PASSAGES, filters=Filters(documents=among))
-    except SearchFailed as failure:
-        raise SearchUnavailable(str(failure)) from failure
+    ranking = search_in_turn(seat.audience(), topic, top_k=TOPIC_PASSAGES, filters=Filters(documents=among))
     best = list(dict.fromkeys(hit.document_id for hit in ranking.hits))[:TOPIC_DOCUMENTS]
     documents = sorted(sources_of(seat).filter(id__in=best), key=lambda found: best.index(found.id))
     if not ranking.relevant or not documents:

@@ -6,19 +6,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.models import Scope
-from retrieval.index.api import Filters, Hit, SearchFailed, search
-from tenants.problems import Problem
+from retrieval.index.api import Filters, Hit
 from tutor.courses.access import asking_seat_in
+from tutor.site.admission import search_in_turn
 from tutor.site.fields import JsonObject, Text
 from tutor.site.rest import Endpoint
 
 MOST_NAMES = 1000
-
-
-class SearchUnavailable(Problem):
-    status = 503
-    code = "search_failed"
-    retry_after = 5
 
 
 class TurnSerializer(serializers.Serializer[None]):
@@ -103,8 +97,5 @@ class Search(Endpoint):
         """The ranking that `/query` uses, best first, before the relevance floor."""
         body = self.validated(SearchSerializer)
         seat = asking_seat_in(self.member, body.pop("course_id"), body.pop("as_member"))
-        try:
-            ranking = search(seat.audience(), **body)
-        except SearchFailed as failure:
-            raise SearchUnavailable(str(failure)) from failure
+        ranking = search_in_turn(seat.audience(), **body)
         return Response({"results": [result(hit) for hit in ranking.hits]})

@@ -11,15 +11,15 @@ from mcp import types
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
 from accounts.models import Member, Scope
-from retrieval.index import api as index
 from tenants.problems import Problem
 from tutor.chat import conversations, pipeline
 from tutor.chat.api.serializers import answer_body
 from tutor.chat.questions import LONGEST_QUESTION, Question
 from tutor.chat.streams import wait_for
 from tutor.courses.access import Seat, document_in, documents_of
-from tutor.courses.api.search import SearchUnavailable, result
+from tutor.courses.api.search import result
 from tutor.courses.listing import in_reading_order, with_progress
+from tutor.site.admission import search_in_turn
 from tutor.site.fields import CONTROLS
 
 DOCUMENTS_AT_ONCE = 100
@@ -74,10 +74,7 @@ def search(member: Member, seat: Seat, given: Search) -> dict[str, Any]:
 
     The nearest may still be off the subject. To see around one, give `read` its document_id and a start near its span.
     """
-    try:
-        ranking = index.search(seat.audience(), given.query, top_k=given.top_k)
-    except index.SearchFailed as failure:
-        raise SearchUnavailable(str(failure)) from failure
+    ranking = search_in_turn(seat.audience(), given.query, top_k=given.top_k)
     return {"results": [result(hit) for hit in ranking.hits]}
 
 
