@@ -67,14 +67,14 @@ def test_a_standing_queue_is_dropped_and_the_next_burst_waits_again(gate):
     ("query", "outcome"), [("How hot is the bisque firing?", "quoted"), ("Who won the World Cup?", "refused")]
 )
 def test_after_a_wait_reranking_is_shed_and_the_floor_holds(school, gate, query, outcome):
-    add_document(school.course, "kiln.md", KILN)
+    add_document(school, "kiln.md", KILN)
     shed = SEARCHES.totals().get(("shed", "sum"), 0)
     assert ask_after_waiting(school, gate, 2, query).json()["outcome"] == outcome
     assert SEARCHES.totals()["shed", "sum"] == shed + 1
 
 
 def test_an_overloaded_server_says_when_to_return_and_charges_nothing(school, gate, anthropic):
-    add_document(school.course, "kiln.md", KILN)
+    add_document(school, "kiln.md", KILN)
     response = ask_after_waiting(school, gate, BURST_SECONDS + 1, "How hot is the bisque firing?")
     assert (response.status_code, response.json()["code"], response["Retry-After"]) == (503, "overloaded", "2")
     assert (anthropic.calls, Reservation.objects.count(), Message.objects.count(), gate.free) == ([], 0, 0, 1)
