@@ -9,9 +9,8 @@ import regex
 
 from retrieval.audience import Audience
 from retrieval.index.api import embed
-from retrieval.index.terms import words
 from tutor.teaching.plans import Plan
-from tutor.teaching.problems import LOGISTICS, NAMES, Assignment, GradedProblem
+from tutor.teaching.problems import LOGISTICS, NAMES, Assignment, GradedProblem, terms_in, unframed
 
 REFERENCE = regex.compile(rf"(?i)\b(?:{NAMES})\.? ?(?:#|no\.? |number )?(\d{{1,3}}(?:\.\d+)*)[a-z]?\b")
 HOMEWORK = regex.compile(r"(?i)\b(?:homework|hw|assignment|p(?:roblem )?set|ps|worksheet|sheet)(?![a-z])\W*(\d*)")
@@ -35,7 +34,7 @@ class Match:
 
 def match(plan: Plan, assignments: Sequence[Assignment], text: str) -> Match | None:
     """A question that shares almost no word with any problem is settled without a model."""
-    asked = set(words(text, "en"))
+    asked = terms_in(text)
     everything = [Match(assignment, problem) for assignment in assignments for problem in assignment.problems]
 
     def coverage(each: Match) -> float:
@@ -83,5 +82,5 @@ def likeness(plan: Plan, text: str, problem: GradedProblem) -> float:
 
 @lru_cache(maxsize=4000)
 def vector_of(audience: Audience, revision: str, text: str) -> tuple[np.ndarray, str]:
-    vectors, model = embed(audience, [text])
+    vectors, model = embed(audience, [unframed(text)])
     return vectors[0], model

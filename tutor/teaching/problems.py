@@ -21,9 +21,21 @@ LOGISTICS = regex.compile(
       | late\ (?:days?|work|penalt\w+)|extensions?|worth|how\ many\ (?:points|marks)|grad(?:ed|ing)|regrade|rubric
       | office\ hours?|collaborat\w+|plagiari\w+|work\ (?:with|together|in\ pairs)|allowed|file\ ?name|word\ limit)\b"""
 )
+# What many problems say, whatever they ask.
+FRAME = regex.compile(
+    r"(?i)\([a-h]\)|_{2,}|\b(?:which (?:one )?of (?:the following|these)|all of the above|explain|describe|correct(?:ly)?)\b"
+)
 FEWEST_TERMS = 3
 LONGEST = 3000
 MOST_PROBLEMS = 200
+
+
+def unframed(text: str) -> str:
+    return " ".join(FRAME.sub(" ", text).split())
+
+
+def terms_in(text: str) -> frozenset[str]:
+    return frozenset(words(unframed(text), "en"))
 
 
 @dataclass(frozen=True)
@@ -40,7 +52,7 @@ class GradedProblem:
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        return frozenset(words(self.text, "en"))
+        return terms_in(self.text)
 
 
 @dataclass(frozen=True)
