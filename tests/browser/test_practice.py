@@ -1,15 +1,9 @@
-import os
-
 from playwright.sync_api import expect
 
 from tests.browsing import PHONE, accessibility_violations
 from tests.documents import add_document
 from tutor.local import demo
 from tutor.practice.models import Step
-
-
-def shot(page, name):  # TEMP
-    page.screenshot(path=f"/tmp/tshots/{name}.png")  # TEMP
 
 
 def tab_to(page, control):
@@ -41,23 +35,20 @@ def test_a_learner_goes_through_hint_quiz_and_review_by_keyboard(school, browse)
     page = browse(school, school.learner)
     page.goto(f"/courses/{school.course.id}")
     expect(page.get_by_role("link", name="What is a hash table?")).to_be_visible()
-    shot(page, "1")  # TEMP
     page.keyboard.type("My program needs 3 s for 10000 records and 12 s for 20000. How long for 80000?")
     page.keyboard.press("Enter")
     expect(page.locator(".turn").last).to_contain_text("This matches problem 3 of “Problem set 1”")
-    expect(page.locator(".turn").last).to_contain_text("The doubling experiment")
+    expect(page.locator(".turn").last).to_contain_text("Then read Lecture 1: Measuring running time")
     tab_to(page, page.get_by_role("button", name="Give me another hint"))
     page.keyboard.press("Enter")
-    expect(page.locator(".turn").last).to_contain_text("a quadratic one four times as long")
+    expect(page.locator(".turn").last).to_contain_text("Look closely at this")
     assert accessibility_violations(page) == []
-    shot(page, "2")  # TEMP
 
     press(page, "link", "Practice")
     tab_to(page, page.get_by_label("From a document"))
     page.keyboard.type("Lecture 4")
     press(page, "button", "Start a quiz")
     assert accessibility_violations(page) == []
-    shot(page, "3")  # TEMP
     for done, is_right in enumerate((True, False, True, False)):
         expect(page.get_by_text(f"{done} of 5 done")).to_be_visible()
         step = pending()
@@ -69,12 +60,10 @@ def test_a_learner_goes_through_hint_quiz_and_review_by_keyboard(school, browse)
         expect(page.locator(".verdict")).to_be_focused()
         expect(page.locator(".verdict")).to_contain_text("Right." if is_right else "Not right.")
         expect(page.get_by_role("figure")).to_contain_text("Lecture 4: Hash tables")
-        shot(page, "4")  # TEMP
         press(page, "link", "Next")
     press(page, "button", "Skip")
     expect(page.get_by_role("heading", name="2 of 5 right")).to_be_focused()
     assert accessibility_violations(page) == []
-    shot(page, "5")  # TEMP
 
     page.set_viewport_size(PHONE)
     page.emulate_media(color_scheme="dark")
@@ -83,7 +72,6 @@ def test_a_learner_goes_through_hint_quiz_and_review_by_keyboard(school, browse)
     page.keyboard.type("what does slot mean?")
     press(page, "button", "Check")
     expect(page.get_by_text("the question is still open")).to_be_visible()
-    shot(page, "6")  # TEMP
     tab_to(page, page.get_by_label("Your answer"))
     page.keyboard.type(pending().item.answer.lower())
     press(page, "button", "Check")
@@ -91,16 +79,12 @@ def test_a_learner_goes_through_hint_quiz_and_review_by_keyboard(school, browse)
     press(page, "link", "Next")
     press(page, "button", "Show answer")
     assert accessibility_violations(page) == []
-    shot(page, "7")  # TEMP
     press(page, "button", "Well")
     press(page, "link", "Back to practice")
-    expect(page.get_by_text("Nothing is due.")).to_be_visible()
+    expect(page.get_by_text("1 question is due")).to_be_visible()  # The one that took help.
     expect(page.locator(".remembered")).to_have_text("Lecture 4: Hash tables")
     assert accessibility_violations(page) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
-    shot(page, "8")  # TEMP
-    page.set_viewport_size({"width": 1280, "height": 800})  # TEMP
-    shot(page, "9")  # TEMP
 
     page.on("dialog", lambda dialog: dialog.accept())
     press(page, "button", "Clear my practice record")
@@ -115,7 +99,6 @@ def test_an_instructor_arranges_teaching(school, browse):
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("Saved.")).to_be_visible()
     expect(page.get_by_label("Guide:")).to_be_checked()
-    shot(page, "a")  # TEMP
 
     page.get_by_role("link", name="Assignments").click()
     page.get_by_role("link", name="Change").click()
@@ -128,7 +111,6 @@ def test_an_instructor_arranges_teaching(school, browse):
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("Hidden until 9 Mar")).to_be_visible()
     assert accessibility_violations(page) == []
-    shot(page, "b")  # TEMP
 
     page.get_by_role("link", name="Practice items").click()
     page.get_by_label("Document", exact=True).select_option(label="Lecture 4: Hash tables")
@@ -140,12 +122,10 @@ def test_an_instructor_arranges_teaching(school, browse):
     page.get_by_role("button", name="Retire").first.click()
     expect(page.locator(".item", has_text="What keeps keys")).to_contain_text("Retired")
     assert accessibility_violations(page) == []
-    shot(page, "c")  # TEMP
 
     page.get_by_role("link", name="Pauses").click()
     page.get_by_label("Until").fill("2099-01-01T12:00")
     page.get_by_role("button", name="Add pause").click()
     expect(page.get_by_text("Paused now")).to_be_visible()
-    shot(page, "d")  # TEMP
     page.get_by_role("button", name="End it now").click()
     expect(page.get_by_text("No pause is planned")).to_be_visible()

@@ -17,6 +17,7 @@ from tutor.courses.documents import Details, upload_document
 from tutor.courses.models import Course, CourseRole, Enrolment, Kind
 from tutor.evaluation import files
 from tutor.evaluation.golden import store
+from tutor.local import demo_teaching
 from tutor.local.demo_class import add_questions
 from tutor.organizations.provisioning import provision
 
@@ -58,6 +59,7 @@ def _add_people_and_course() -> None:
     for path in sorted(COURSE_FILES.glob("*.md")):
         with path.open("rb") as content:
             upload_document(seat, File(content, path.name), **DETAILS.get(path.name, {}))
+    demo_teaching.arrange(seat)
     with GOLDEN_SET.open("rb") as golden_set:
         # Checking a question in another language would download the multilingual models on the first start.
         store(seat, [golden for golden in files.read(golden_set) if golden.language == "en"])

@@ -35,7 +35,9 @@ class PauseForm(forms.Form):
 
 
 class AssignmentForm(forms.Form):
-    document = forms.ModelChoiceField(Document.objects.none(), label=_("Assignment"))
+    document = forms.ModelChoiceField(
+        Document.objects.none(), label=_("Assignment"), empty_label=_("Choose a document")
+    )
     due_at = moment(_("Due"))
     key = forms.ModelChoiceField(
         Document.objects.none(), label=_("Its answer key"), required=False, empty_label=_("None")

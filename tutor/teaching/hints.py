@@ -28,7 +28,7 @@ WANTS_MORE = regex.compile(
     r"(?i)\b(?:hints?|stuck|next step|what next|go on|continue|(?:the|full|final) (?:answer|solution|code)|solve it)\b"
 )
 LOOKED_BACK = 10
-PLACES = 2
+PLACES = 3
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,9 @@ def places_in(hits: Sequence[Hit]) -> list[list[Hit]]:
 
 
 def from_the_material(audience: Audience, hint: Hint, hits: Sequence[Hit]) -> Draft:
-    """Where to read, then the sentences to use, then a second place, and last a person to ask."""
+    """Where to read, then the sentences to use, then further places, and last a person to ask."""
     places = places_in(hits)
-    place = places[0 if hint.step <= 2 else 1] if places and hint.step <= len(places) + 1 else []
+    place = places[max(0, hint.step - 2)] if places and hint.step <= len(places) + 1 else []
     opening = _("I cannot check your attempt, but you can: test each of its steps against the course.")
     draft = Draft(())
     if not place:
@@ -95,7 +95,7 @@ def from_the_material(audience: Audience, hint: Hint, hits: Sequence[Hit]) -> Dr
         if hint.step == 1:
             lead, closing = "", _("Which idea there fits your problem?")
             draft.write(_("Write down what the problem gives you and what it asks for. Then read **%s**.") % where)
-            draft.cite(joined(span for run in runs for span in run))
+            draft.cite(joined(span for run in runs for span in run)[:1])
             draft.close()
         else:
             draft = quote_layout.written(replace(quotes, runs=runs))

@@ -23,7 +23,7 @@ FEWEST_SHARED = 3  # Two shared terms are mostly the name of an idea, as in "Wha
 COMPARED = 3
 ALIKE = 0.7
 PER_CODE_NAME = 0.25
-PER_COVERAGE = 0.8
+PER_OVERLAP = 0.3  # For the share of the question's terms that the problem has too.
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,8 @@ def match(plan: Plan, assignments: Sequence[Assignment], text: str) -> Match | N
 
     def score(each: Match) -> float:
         shares_a_name = any(name in each.problem.text for name in CODE_NAME.findall(text))
-        return likeness(plan, text, each.problem) + PER_COVERAGE * coverage(each) + PER_CODE_NAME * shares_a_name
+        overlap = len(asked & each.problem.terms) / len(asked)
+        return likeness(plan, text, each.problem) + PER_OVERLAP * overlap + PER_CODE_NAME * shares_a_name
 
     best = max(near, key=score, default=None)
     return best if best and score(best) >= ALIKE else None

@@ -53,10 +53,10 @@ class Plan:
 
     @cached_property
     def material(self) -> tuple[UUID, ...]:
-        """What a hint may draw on: no assignment, and no key even if it is released."""
-        return tuple(
-            readable_documents(self.audience).filter(material__kind=Kind.MATERIAL).values_list("id", flat=True)
-        )
+        """What a hint may draw on: no assignment, no syllabus, and no key even if it is released."""
+        documents = readable_documents(self.audience).filter(material__kind=Kind.MATERIAL)
+        lectures = documents.exclude(source__icontains="syllabus").exclude(title__icontains="syllabus")
+        return tuple(lectures.values_list("id", flat=True))
 
     def require_unpaused(self) -> None:
         if not self.audience.staff and (pause := self.pause):
