@@ -21,7 +21,7 @@ def test_what_is_missed_comes_back_and_what_is_known_waits(school):
     text = add_cells(school).version.text
     learner = Practiser(school)
     assert learner.post(mode="review").json()["code"] == "nothing_to_practise"
-    steps = learner.start()
+    steps = learner.start(topic="")
     assert len(steps) == 4
     for at, step in enumerate(steps):
         support = learner.answer(step, right=at < 2)["support"]

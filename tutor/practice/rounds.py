@@ -26,7 +26,7 @@ from tutor.practice.models import UNFINISHED, Card, Item, ItemKind, Mode, Round,
 from tutor.practice.scheduling import due_by
 from tutor.practice.statements import Statement
 from tutor.site.admission import search_in_turn
-from tutor.teaching.plans import plan_of
+from tutor.teaching.plans import SYLLABUS, plan_of
 
 LENGTHS = {Mode.QUIZ: 5, Mode.FLASHCARDS: 10, Mode.REVIEW: 20}
 LONGEST_ROUND = 30
@@ -81,7 +81,8 @@ def subject_of(seat: Seat, document: Document | None, topic: str) -> Subject:
     if document and Item.objects.filter(document=document, chapter=topic).exists():
         return Subject([document], Q(document=document, chapter=topic), lambda statement: statement.chapter == topic)
     if not topic:
-        raise NothingToPractise(_("Choose a document, or type a topic."))
+        some = list(sources_of(seat).exclude(SYLLABUS).order_by("?")[:TOPIC_DOCUMENTS])
+        return Subject(some, Q())
     among = (document.id,) if document else tuple(sources_of(seat).values_list("id", flat=True))
     ranking = search_in_turn(seat.audience(), topic, top_k=TOPIC_PASSAGES, filters=Filters(documents=among))
     best = list(dict.fromkeys(hit.document_id for hit in ranking.hits))[:TOPIC_DOCUMENTS]
@@ -100,7 +101,7 @@ def choose(seat: Seat, mode: Mode, subject: Subject, length: int) -> tuple[list[
         items.add_cloze(seat, document)
     offered, notice = suited(items_for(seat).filter(subject.items), mode), ""
     unseen = offered.exclude(kind=ItemKind.CLOZE).exclude(cards__member=seat.member)
-    if routes() and unseen.count() < (length + 1) // 2:
+    if routes() and subject.documents and unseen.count() < (length + 1) // 2:
         notice = items.add_written(seat, subject.documents[0], mode, subject.holds)
     due_at = dict(Card.objects.filter(member=seat.member, item__in=offered).values_list("item_id", "due_at"))
     candidates, now = list(offered), timezone.now()

@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import cached_property, lru_cache
 from uuid import UUID
 
+from django.db.models import Q
 from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 
@@ -14,6 +15,8 @@ from tenants.problems import Problem
 from tutor.courses.models import Kind
 from tutor.teaching.models import Pause, Style, Teaching
 from tutor.teaching.problems import Assignment
+
+SYLLABUS = Q(source__icontains="syllabus") | Q(title__icontains="syllabus")
 
 
 class TutorPaused(Problem):
@@ -55,8 +58,7 @@ class Plan:
     def material(self) -> tuple[UUID, ...]:
         """What a hint may draw on: no assignment, no syllabus, and no key even if it is released."""
         documents = readable_documents(self.audience).filter(material__kind=Kind.MATERIAL)
-        lectures = documents.exclude(source__icontains="syllabus").exclude(title__icontains="syllabus")
-        return tuple(lectures.values_list("id", flat=True))
+        return tuple(documents.exclude(SYLLABUS).values_list("id", flat=True))
 
     def require_unpaused(self) -> None:
         if not self.audience.staff and (pause := self.pause):

@@ -23,7 +23,8 @@ LOGISTICS = regex.compile(
 )
 # What many problems say, whatever they ask.
 FRAME = regex.compile(
-    r"(?i)\([a-h]\)|_{2,}|\b(?:which (?:one )?of (?:the following|these)|all of the above|explain|describe|correct(?:ly)?)\b"
+    r"(?i)\([a-h]\)|_{2,}|\b(?:which (?:one )?of (?:the following|these)|all of the above"
+    r"|explain|describe|correct(?:ly)?)\b"
 )
 FEWEST_TERMS = 3
 LONGEST = 3000
