@@ -30,6 +30,13 @@ class QuerySerializer(SearchSerializer):
     stream = serializers.BooleanField(default=False)
 
 
+class EventSerializer(serializers.Serializer[Any]):
+    """One event of a stream."""
+
+    event = serializers.ChoiceField(["delta", "citation", "step", "reset", "done", "error"])
+    data = serializers.CharField(help_text="A JSON object.")  # type: ignore[assignment]
+
+
 @extend_schema(tags=["chat"])
 class Query(Endpoint):
     scope = "ask"
@@ -37,7 +44,7 @@ class Query(Endpoint):
     @extend_schema(
         operation_id="query",
         request=QuerySerializer,
-        responses={(200, "application/json"): AnswerSerializer, (200, "text/event-stream"): str},
+        responses={(200, "application/json"): AnswerSerializer, (200, "text/event-stream"): EventSerializer},
     )
     def post(self, request: Request) -> HttpResponseBase:
         """Answer a question from the course's documents.
