@@ -110,7 +110,8 @@ def pack(run: list[Piece]) -> list[tuple[Piece, Piece]]:
     """The first and last piece of each passage: cuts that give even sizes and spare paragraphs where they can."""
     best = [(0.0, 0)]  # For each number of pieces: the least cost of cutting them, and where the last passage starts.
     for stop in range(1, len(run) + 1):
-        options, size = [], 0
+        options: list[tuple[float, int]] = []
+        size = 0
         for first in range(stop - 1, -1, -1):
             size += run[first].size + 1
             if options and size > 2 * TARGET_SIZE:

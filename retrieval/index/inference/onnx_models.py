@@ -40,7 +40,7 @@ class OnnxModel:
         self.inputs = [graph_input.name for graph_input in self.session.get_inputs()]
 
     def run_one(self, texts: tuple[str, ...]) -> np.ndarray:
-        tokens = self.tokenizer.encode(*texts)
+        tokens = self.tokenizer.encode(texts[0], texts[1] if len(texts) > 1 else None)
         feed = {"ids": tokens.ids, "types": tokens.type_ids}
         return self.session.run(None, {name: np.array([feed[name]], np.int64) for name in self.inputs})[0][0]
 
