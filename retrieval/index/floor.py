@@ -9,7 +9,7 @@ from retrieval.index.questions import REFERS
 from retrieval.index.ranking import weighed
 
 # Added to the margin where a question, or the material, says little. Too few such cases are labelled to fit these.
-IN_CONVERSATION, ONE_PAGE, ABOUT_THE_COURSE, REFERS_BACK = 1.0, 1.5, 2.0, 3.0
+IN_CONVERSATION, ONE_PAGE, ABOUT_THE_COURSE, REFERS_BACK = 1.5, 1.5, 2.5, 3.0
 PASSAGES_OF_A_PAGE = 15
 COURSE_WORDS = regex.compile(
     r"""(?ix)
@@ -24,11 +24,14 @@ COURSE_WORDS = regex.compile(
 
 def floor_evidence(found: Candidates, evidence: Evidence, logits: np.ndarray) -> dict[str, float]:
     keywords = found.keywords
+    best = np.where(evidence["reranked"], evidence["logit_above_mean"], -np.inf).argmax()
     return {
         "base": 1.0,
         "meaning": evidence["meaning"].max(),
         "logit": logits.max() / 3,
-        "window_coverage": evidence["window_coverage"].max(),
+        # Whether the first stage agrees with the reranker's choice.
+        "window_coverage": evidence["window_coverage"][best],
+        "document_chance": evidence["document_chance"][best],
         "known_share": keywords.weights @ keywords.known / (keywords.weights.sum() or 1.0),
         "unknown_names": np.log1p((keywords.is_name & ~keywords.known).sum()) * (not found.crosses_languages),
         # Among more passages, one is likelier to seem close by chance.

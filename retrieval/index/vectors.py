@@ -6,8 +6,10 @@ from retrieval.index import sql
 from retrieval.index.scope import Scope
 
 # Up to here a scan is about as fast as the graph, and misses nothing.
-MOST_SCANNED = 10_000
-LEAST_BEAM = 100
+MOST_SCANNED = 20_000
+LEAST_BEAM = 400
+# A filtered walk yields rows only roughly in order, so it is taken further than needed.
+OVERSHOOT = 2
 
 SCAN = """
     SELECT id, -(vector <#> %(vector)s::halfvec) AS cosine FROM index_embedding
@@ -37,8 +39,8 @@ def nearest(scope: Scope, vector: np.ndarray, count: int, *, exact: bool = False
         "dimensions": scope.generation.graph_dimensions,
     }
     if scope.generation.graph_dimensions and scope.passage_count > MOST_SCANNED and not exact:
-        sql.run(WALK, {"beam": min(max(LEAST_BEAM, 2 * count), 1000)})
-        rows = sql.run(WALK_ROWS, parameters)
-        if len(rows) == count:  # Otherwise the walk gave up among passages that are out of scope.
-            return dict(sorted(rows, key=lambda row: -row[1]))
+        sql.run(WALK, {"beam": min(max(LEAST_BEAM, OVERSHOOT * count), 1000)})
+        rows = sql.run(WALK_ROWS, parameters | {"count": OVERSHOOT * count})
+        if len(rows) >= count:  # Otherwise the walk gave up among passages that are out of scope.
+            return dict(sorted(rows, key=lambda row: -row[1])[:count])
     return dict(sql.run(SCAN, parameters))
