@@ -26,6 +26,7 @@ import numpy as np
 from django.core.cache import cache
 from django.core.management import call_command
 from django.db import connection
+from django.db.models import Count
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
@@ -133,6 +134,7 @@ def measure_pages(school: Any) -> None:
     empty = create_course("Empty", by=school.instructor)
     fill(school)
     page, api = school.client(school.instructor), school.api(school.instructor)
+    top = Ask.objects.values_list("gap").annotate(count=Count("id")).latest("count")[0]
     last = Ask.objects.filter(id=Ask.objects.latest("id").id)
     looks = {
         "Inbox": (page, "/courses/{}/inbox"),
@@ -147,6 +149,8 @@ def measure_pages(school: Any) -> None:
     for name, (client, address, *before) in looks.items():
         small, large = cost(client, address.format(empty.id)), cost(client, address.format(school.course.id), *before)
         rows.append([name, small[0], large[0], large[0] / small[0], small[1], large[1]])
+    large = cost(page, f"/gaps/{top}")
+    rows.append(["The most asked gap", None, large[0], None, None, large[1]])
     show("Pages", ["", "empty, ms", "large, ms", "ratio", "queries, empty", "queries, large"], rows, digits=1)
 
     started, chunks = time.monotonic(), school.api(school.owner).get("/api/v1/organization/export").streaming_content

@@ -175,6 +175,21 @@ def test_a_question_can_be_separated_from_its_gap(school, ask):
     assert counts(school) == [(PARKING[1], 2), (PARKING[0], 1)]
 
 
+def test_gaps_that_were_nearly_grouped_are_offered_and_can_be_merged(school, ask):
+    for question in (PARKING[0], "Is there parking near the lecture hall?", "Who wrote Hamlet?"):
+        ask(question)
+    first, near, _other = gaps_of(school)
+    api, address = school.api(school.assistant), f"/gaps/{first['id']}"
+    assert api.get(f"/api/v1{address}").json()["similar"] == [near]
+    assert near["question"] in school.client(school.assistant).get(address).text
+
+    assert api.post(f"/api/v1{address}/merge", {"other": first["id"]}).status_code == 404
+    assert school.client(school.assistant).post(f"{address}/merge", {"other": "none"}).status_code == 400
+    assert school.client(school.assistant).post(f"{address}/merge", {"other": near["id"]}).status_code == 302
+    ask(near["question"])
+    assert counts(school) == [(PARKING[0], 3), ("Who wrote Hamlet?", 1)]
+
+
 def test_vectors_of_another_embedder_are_made_again_and_not_compared(school, ask):
     ask(PARKING[0])
     gaps_of(school)

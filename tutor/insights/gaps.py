@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
+from uuid import UUID
 
 from django.db import transaction
 from django.http import Http404
@@ -19,6 +20,7 @@ from tutor.evaluation.golden import GoldenSetFull, add_golden_question
 from tutor.evaluation.labels import LONGEST_TEXT
 from tutor.evaluation.models import Origin
 from tutor.insights import inbox
+from tutor.insights.grouping import pool_centres
 from tutor.insights.models import Ask, Gap, GapStatus
 from tutor.insights.turns import take_turn
 
@@ -88,6 +90,17 @@ def separate(seat: Seat, gap: Gap, ask_id: int) -> Gap:
     return own
 
 
+@transaction.atomic
+def merge(seat: Seat, gap: Gap, other_id: UUID) -> None:
+    """Bring another open gap's questions into this one, so that one answer serves both."""
+    gap = unanswered(gap)
+    other = get_object_or_404(seat.course.gaps.exclude(id=gap.id), id=other_id, status=GapStatus.OPEN)
+    pool_centres(gap, other)
+    other.asks.update(gap=gap)
+    other.delete()
+    audit.record("gap.merged", by=seat.member, target=gap)
+
+
 def held(gap: Gap) -> Gap:
     take_turn(gap.course_id)
     if current := Gap.objects.select_related("document").filter(id=gap.id).first():
@@ -95,6 +108,8 @@ def held(gap: Gap) -> Gap:
     raise Http404
 
 
-def unanswered(gap: Gap) -> None:
-    if held(gap).status == GapStatus.ANSWERED:
+def unanswered(gap: Gap) -> Gap:
+    gap = held(gap)
+    if gap.status == GapStatus.ANSWERED:
         raise Conflict(_("This gap has been answered. To reopen it, delete its answer from the documents."))
+    return gap

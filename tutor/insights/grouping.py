@@ -17,7 +17,9 @@ from tutor.insights.turns import take_turn
 from tutor.insights.wording import with_messages, wording
 from tutor.practice.models import digest
 
-LIKENESS = 0.7
+LIKENESS = 0.65
+WORTH_A_LOOK = 0.4
+SUGGESTIONS = 5
 BATCH = 200
 STORED = np.float16
 WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
@@ -104,3 +106,21 @@ def renew_centres(course: Course, embedder: str) -> None:
             for (id_, text), vector in zip(texts.items(), vectors, strict=True)
         ]
         Gap.objects.bulk_update(gaps, ["embedder", "centre", "weight", "particulars"], batch_size=BATCH)
+
+
+def nearest_to(gap: Gap) -> list[UUID]:
+    """Open gaps that were not like enough to be grouped with it, for staff to judge. The nearest is first."""
+    if not gap.embedder:
+        return []
+    others = Gap.objects.filter(course_id=gap.course_id, embedder=gap.embedder, status=GapStatus.OPEN)
+    stored, own = list(others.exclude(id=gap.id).values_list("id", "centre")), np.frombuffer(gap.centre, STORED)
+    means = np.frombuffer(b"".join(centre for _id, centre in stored), STORED).reshape(len(stored), len(own))
+    scores = means.astype(np.float32) @ own
+    return [stored[at][0] for at in np.argsort(-scores)[:SUGGESTIONS] if scores[at] >= WORTH_A_LOOK]
+
+
+def pool_centres(gap: Gap, other: Gap) -> None:
+    if gap.embedder and gap.embedder == other.embedder:
+        means = [np.frombuffer(each.centre, STORED) for each in (gap, other)]
+        centre = np.average(means, axis=0, weights=[gap.weight, other.weight]).astype(STORED).tobytes()
+        Gap.objects.filter(id=gap.id).update(centre=centre, weight=gap.weight + other.weight)

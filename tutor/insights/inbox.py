@@ -17,7 +17,7 @@ from accounts.models import Member
 from retrieval.index.api import SearchFailed
 from tutor.courses.access import Seat, staff_seat_in
 from tutor.evaluation.reviewing import as_staff_read, asker_name
-from tutor.insights.grouping import group_waiting
+from tutor.insights.grouping import group_waiting, nearest_to
 from tutor.insights.models import Ask, Gap, GapStatus
 from tutor.insights.wording import with_messages, wording
 
@@ -101,6 +101,10 @@ def entries(gap_ids: Sequence[UUID]) -> list[Entry]:
 def entry_of(seat: Seat, gap: Gap) -> Entry | None:
     audit.record("gap.read", by=seat.member, target=gap, course=str(seat.course.id))
     return next(iter(entries([gap.id])), None)
+
+
+def similar_to(gap: Gap) -> list[Entry]:
+    return entries(nearest_to(gap))
 
 
 def asked(ask: Ask) -> Asked:

@@ -31,7 +31,7 @@ class GapFilterSerializer(serializers.Serializer[None]):
     sent = serializers.BooleanField(default=False, help_text="Only those that a learner sent to the staff.")
 
 
-class GapSerializer(serializers.Serializer[inbox.Entry]):
+class GapSerializer(serializers.Serializer[object]):
     id = serializers.UUIDField()
     question = serializers.CharField(help_text="The first that was asked, less its asker's name and contact details.")
     count = serializers.IntegerField(help_text="How many times it was asked.")
@@ -56,13 +56,18 @@ class GapAnswerSerializer(serializers.Serializer[None]):
 class GapDetailSerializer(GapSerializer):
     answer = GapAnswerSerializer(allow_null=True)
     document_id = serializers.UUIDField(allow_null=True, help_text="The document that holds the answer.")
+    similar = GapSerializer(many=True, help_text="Open gaps that may be the same question.")
+
+
+class GapMergeSerializer(serializers.Serializer[None]):
+    other = serializers.UUIDField(help_text="An open gap of the same course.")
 
 
 class GapChangeSerializer(serializers.Serializer[None]):
     status = serializers.ChoiceField([GapStatus.OPEN.value, GapStatus.DISMISSED.value])
 
 
-class GapQuestionSerializer(serializers.Serializer[inbox.Asked]):
+class GapQuestionSerializer(serializers.Serializer[object]):
     id = serializers.IntegerField()
     message_id = serializers.UUIDField()
     question = serializers.CharField()
@@ -89,9 +94,8 @@ class InstructorAnswerSerializer(serializers.Serializer[Ask]):
 def detail(seat: Seat, gap: Gap) -> Response:
     if not (entry := inbox.entry_of(seat, gap)):
         raise Http404
-    return Response(
-        GapDetailSerializer(vars(entry) | {"answer": gaps.answer_of(gap), "document_id": gap.document_id}).data  # type: ignore[arg-type]
-    )
+    more = {"answer": gaps.answer_of(gap), "document_id": gap.document_id, "similar": inbox.similar_to(gap)}
+    return Response(GapDetailSerializer(vars(entry) | more).data)
 
 
 @extend_schema(tags=["insights"])
@@ -103,7 +107,7 @@ class GapList(Endpoint):
         """Refused, thumbed-down and sent questions, grouped by meaning. The most asked come first."""
         ranked = inbox.ranked_gaps(staff_seat_in(self.member, course_id), **self.filters(GapFilterSerializer))
         entries = inbox.entries([row["gap"] for row in self.paginate_queryset(ranked) or []])
-        return self.get_paginated_response(GapSerializer(entries, many=True).data)  # type: ignore[arg-type]
+        return self.get_paginated_response(GapSerializer(entries, many=True).data)
 
 
 @extend_schema(tags=["insights"])
@@ -132,6 +136,16 @@ class GapAnswer(Endpoint):
 
 
 @extend_schema(tags=["insights"])
+class GapMerge(Endpoint):
+    @extend_schema(operation_id="merge_gaps", request=GapMergeSerializer, responses=GapDetailSerializer)
+    def post(self, request: Request, gap_id: UUID) -> Response:
+        """The other gap's questions join this one, and it ceases to exist."""
+        seat, gap = inbox.gap_for(self.member, gap_id)
+        gaps.merge(seat, gap, self.validated(GapMergeSerializer)["other"])
+        return detail(*inbox.gap_for(self.member, gap_id))
+
+
+@extend_schema(tags=["insights"])
 class GapQuestions(Endpoint):
     pagination_class = LatestFirst
 
@@ -140,7 +154,7 @@ class GapQuestions(Endpoint):
         seat, gap = inbox.gap_for(self.member, gap_id)
         audit.record("gap.read", by=seat.member, target=gap, course=str(seat.course.id))
         questions = [inbox.asked(ask) for ask in self.paginate_queryset(with_messages(gap.asks.all())) or []]
-        return self.get_paginated_response(GapQuestionSerializer(questions, many=True).data)  # type: ignore[arg-type]
+        return self.get_paginated_response(GapQuestionSerializer(questions, many=True).data)
 
 
 @extend_schema(tags=["insights"])

@@ -2,6 +2,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.forms import UUIDField
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -41,7 +42,14 @@ def gap(request: HttpRequest, gap_id: UUID) -> HttpResponse:
             messages.success(request, _("Published. The tutor will cite it in a moment, and those who asked are told."))
             return redirect("insights:inbox", seat.course.id)
     page = Paginator(with_messages(found.asks.order_by("-sent", "-id")), PER_PAGE).get_page(request.GET.get("page"))
-    context = {"seat": seat, "gap": found, "entry": entry, "form": form, "page": page}
+    context = {
+        "seat": seat,
+        "gap": found,
+        "entry": entry,
+        "form": form,
+        "page": page,
+        "similar": inbox.similar_to(found),
+    }
     return render(request, "insights/gap.html", context | {"questions": [inbox.asked(ask) for ask in page]})
 
 
@@ -59,6 +67,14 @@ def separate(request: HttpRequest, gap_id: UUID, ask_id: int) -> HttpResponse:
     seat, found = inbox.gap_for(member_of(request), gap_id)
     gaps.separate(seat, found, ask_id)
     messages.success(request, _("That question now has its own place in the inbox."))
+    return redirect(found)
+
+
+@require_POST
+def merge(request: HttpRequest, gap_id: UUID) -> HttpResponse:
+    seat, found = inbox.gap_for(member_of(request), gap_id)
+    gaps.merge(seat, found, UUIDField().clean(request.POST.get("other")))
+    messages.success(request, _("They are one now, and one answer will reach all who asked."))
     return redirect(found)
 
 
