@@ -108,6 +108,7 @@ def fill(school: Any) -> None:
         for n in range(10)
     )
     cards = [Card(member=one, item=it, known=dice.random() < 0.7) for one in members for it in items[:CARDS_EACH]]
+    rows: Any
     for rows in (messages, citations, asks, cards, [Uncounted(message=each, course=course) for each in messages]):
         rows[0]._meta.model.objects.bulk_create(rows, batch_size=2000)
     connection.cursor().execute("ANALYZE")
@@ -136,7 +137,7 @@ def measure_pages(school: Any) -> None:
     page, api = school.client(school.instructor), school.api(school.instructor)
     top = Ask.objects.values_list("gap").annotate(count=Count("id")).latest("count")[0]
     last = Ask.objects.filter(id=Ask.objects.latest("id").id)
-    looks = {
+    looks: dict[str, Any] = {
         "Inbox": (page, "/courses/{}/inbox"),
         "Inbox, with a new question to group": (page, "/courses/{}/inbox", lambda: last.update(gap=None)),
         "GET gaps": (api, "/api/v1/courses/{}/gaps"),
@@ -167,7 +168,7 @@ def main() -> None:
             measure_grouping(school)
             measure_pages(school)
         connection.close()
-        connection.close_pool()
+        connection.close_pool()  # type: ignore[attr-defined]
     shutil.rmtree(SCRATCH)
 
 

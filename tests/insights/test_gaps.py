@@ -176,7 +176,7 @@ def test_a_question_can_be_separated_from_its_gap(school, ask):
 
 
 def test_gaps_that_were_nearly_grouped_are_offered_and_can_be_merged(school, ask):
-    for question in (PARKING[0], "Is there parking near the lecture hall?", "Who wrote Hamlet?"):
+    for question in (PARKING[0], "Where can I leave my bike?", "Who wrote Hamlet?"):
         ask(question)
     first, near, _other = gaps_of(school)
     api, address = school.api(school.assistant), f"/gaps/{first['id']}"

@@ -49,10 +49,10 @@ def test_an_export_withholds_the_words_of_a_document_that_has_been_closed(school
     def export():
         return b"".join(unzipped(school.client(school.learner).post("/privacy/export")).values())
 
-    assert b"Hall B" in export()
+    assert b"14 December" in export()
     syllabus = school.course.collection.documents.get(source="syllabus.md")
     update_document(instructor_seat_in(school.instructor, school.course.id), syllabus, visibility="staff")
-    assert b"Hall B" not in export()
+    assert b"14 December" not in export()
 
 
 def test_erasing_ones_history_keeps_the_account(school, ask):

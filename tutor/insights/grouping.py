@@ -89,7 +89,7 @@ def group_waiting(course: Course, most: int = BATCH) -> bool:
         Gap.objects.bulk_create(gaps, update_conflicts=True, unique_fields=["id"], update_fields=["centre", "weight"])
         Ask.objects.bulk_update(asks, ["gap"])
         # A dismissed gap takes in more of the same quietly, but not a question that a learner sends to the staff.
-        sent = Gap.objects.filter(id__in=[ask.gap_id for ask in asks if ask.sent], status=GapStatus.DISMISSED)
+        sent = Gap.objects.filter(asks__in=[ask for ask in asks if ask.sent], status=GapStatus.DISMISSED)
         sent.update(status=GapStatus.OPEN)
     return len(texts) == most
 

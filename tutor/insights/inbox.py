@@ -24,6 +24,7 @@ from tutor.insights.wording import with_messages, wording
 LONGEST_QUESTION = 300
 GROUPED_IN_A_REQUEST = 50
 ABOVE_EVERY_ID = 2**40
+REASONS = ("refused", "thumbed_down", "sent")
 
 
 @dataclass(frozen=True)
@@ -81,20 +82,24 @@ def ranked_gaps(seat: Seat, status: str = GapStatus.OPEN, *, sent: bool = False)
 
 def entries(gap_ids: Sequence[UUID]) -> list[Entry]:
     """In the order given. A gap whose questions have all been deleted has none."""
-    reasons = {f"{name}_count": Count("id", filter=Q(**{name: True})) for name in ("refused", "thumbed_down", "sent")}
+    reasons = {f"{name}_count": Count("id", filter=Q(**{name: True})) for name in REASONS}
+    totals = {"asked": Count("id"), "learners": Count("member", distinct=True), "last": Max("created_at")}
     rows = (
-        Ask.objects.filter(gap__in=gap_ids)
-        .values_list("gap", "gap__status")
-        .annotate(first=Min("id"), asked=Count("id"), learners=Count("member", distinct=True))
-        .annotate(**reasons, last=Max("created_at"))
+        Ask.objects.filter(gap__in=gap_ids).values("gap", "gap__status").annotate(first=Min("id"), **totals, **reasons)
     )
-    figures = {row[2]: row for row in rows}
-    found = {
-        ask.gap_id: Entry(
-            *figures[ask.id][:2], Truncator(wording(ask.message)).chars(LONGEST_QUESTION), *figures[ask.id][3:]
+    figures: dict[int, Any] = {row["first"]: row for row in rows}
+    found = {}
+    for ask in with_messages(Ask.objects.filter(id__in=figures)):
+        row = figures[ask.id]
+        found[row["gap"]] = Entry(
+            id=row["gap"],
+            status=row["gap__status"],
+            question=Truncator(wording(ask.message)).chars(LONGEST_QUESTION),
+            count=row["asked"],
+            learners=row["learners"],
+            last_asked_at=row["last"],
+            **{name: row[f"{name}_count"] for name in REASONS},
         )
-        for ask in with_messages(Ask.objects.filter(id__in=figures))
-    }
     return [found[gap_id] for gap_id in gap_ids if gap_id in found]
 
 

@@ -77,7 +77,7 @@ def delete_if_due() -> None:
     schema = organization.schema_name
     close_account(organization)
     with enter(None), transaction.atomic():
-        organization.delete(force_drop=True)
+        organization.delete(force_drop=True)  # type: ignore[call-arg]
         # Dropping the schema has waited for uploads under way, and keeps out new ones.
         delete_folder(schema)
         delete_cache_keys(schema)
