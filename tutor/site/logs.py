@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import time
 import traceback
 import uuid
@@ -18,8 +19,6 @@ request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 STACK_DEPTH = 20
 OWN_PACKAGES = ("accounts", "billing", "retrieval", "tenants", "tutor")
-# These fill their messages with request paths, which may hold a sign-in link, or with a job's arguments.
-QUOTING_LOGGERS = ("django.request", "django.security", "celery.app.trace")
 
 
 class JsonFormatter(logging.Formatter):
@@ -28,13 +27,23 @@ class JsonFormatter(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname,
             "logger": record.name,
-            "message": str(record.msg) if record.name.startswith(QUOTING_LOGGERS) else record.getMessage(),
+            "message": message_of(record),
             "request": request_id.get(),
             "organization": getattr(record, "organization", None) or getattr(connection, "schema_name", None),
         }
         if record.exc_info and (error := record.exc_info[1]):
             entry["errors"] = describe(error)
         return json.dumps(entry)
+
+
+def message_of(record: logging.LogRecord) -> str:
+    """A library's message is left unfilled: it may quote a path with a link, a job's arguments or an exception."""
+    package = record.name.partition(".")[0]
+    if package in OWN_PACKAGES:
+        return record.getMessage()
+    if package == "asyncio":  # It fills in a callback's arguments and a task's exception by itself.
+        return re.split(r"[(\n]", str(record.msg))[0]
+    return str(record.msg)
 
 
 def describe(error: BaseException) -> list[dict[str, object]]:
