@@ -4,13 +4,19 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check
 TORCH := $(shell grep -o 'torch==[0-9.]*' pyproject.toml)
 
-.PHONY: run test lint
+.PHONY: run test lint browser
 
 run: .venv/installed
 	@exec $(BIN)/course-tutor serve --demo --port $(PORT)
 
-test: lint
+test: lint browser
 	$(BIN)/pytest
+
+# The browser tests use the system's Chromium or Chrome if there is one, and otherwise Playwright's.
+browser: .venv/installed-test
+	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null \
+		|| $(BIN)/playwright install --only-shell chromium \
+		|| { echo "Could not download Chromium for the browser tests. Install it with your package manager."; exit 1; }
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .
