@@ -99,7 +99,9 @@ def lms_course_in(claims: Claims, platform: Platform) -> LmsCourse:
         raise LaunchRefused(_("The tutor opens from inside a course, and this link is outside any."))
     title = one_line(context.get("title")) or one_line(context.get("label")) or one_line(context_id)
     deployment = identifier(claims[f"{LTI}deployment_id"])
-    return platform.courses.update_or_create({"title": title}, deployment_id=deployment, context_id=context_id)[0]
+    return platform.courses.update_or_create(
+        deployment_id=deployment, context_id=context_id, defaults={"title": title}
+    )[0]
 
 
 def identifier(claim: object) -> str:
