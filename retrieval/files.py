@@ -12,12 +12,32 @@ from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from retrieval.models import DocumentVersion, stored_folder
 from tenants.chores import schedule
+from tenants.problems import Problem
 
 # A younger file may belong to a transaction that is still open.
 SETTLED = timedelta(hours=6)
+# PostgreSQL may share the disk, and stops when it cannot write its log.
+RESERVED_BYTES = 128 * 2**20
+
+
+class StorageFull(Problem):
+    status = 507
+    code = "storage_full"
+    retry_after = 60
+
+    def __init__(self) -> None:
+        super().__init__(_("The server's disk is full, so this was not saved. Tell its operator, and try again later."))
+
+
+def require_room(size: int) -> None:
+    if isinstance(default_storage, FileSystemStorage):
+        folder = Path(default_storage.location)
+        if shutil.disk_usage(folder if folder.exists() else folder.parent).free < size + RESERVED_BYTES:
+            raise StorageFull
 
 
 def checksum_of(file: File) -> str:

@@ -109,6 +109,7 @@ def describe(document: Document, title: str | None, metadata: dict[str, Any] | N
 
 
 def add_version(document: Document, version: DocumentVersion, file: File, pending: AccessChanges) -> IngestJob:
+    files.require_room(version.size)
     version.document = document
     job = IngestJob(id=uuid4(), version=version, cost=version.size, access=sharing.to_json(pending))
     document.job_id = job.id  # Foreign keys are checked at the commit.

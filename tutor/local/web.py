@@ -1,5 +1,6 @@
 """The web process: `python -m tutor.local.web HOST PORT SECONDS_TO_FINISH`."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -12,6 +13,9 @@ if __name__ == "__main__":
     # The index needs Django set up. Both are loaded before the port opens, so that healthy means able to answer.
     import_module("retrieval.index.api").warm_up()
     import_module(settings.ROOT_URLCONF)
+    # Otherwise the collector walks every imported module again and again, and stops all answers while it does.
+    gc.freeze()
+    gc.set_threshold(20_000)
     host, port, seconds_to_finish = sys.argv[1:]
     uvicorn.run(
         application,

@@ -1,8 +1,10 @@
 import os
 
-from django.core.asgi import get_asgi_application
+import django
+from django.utils.module_loading import import_string
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "tutor.site.settings"
 os.environ.setdefault("TUTOR_DATABASE_POOL", "20")
+django.setup(set_prefix=False)
 
-application = get_asgi_application()
+application = import_string("tutor.site.handler.Handler")()

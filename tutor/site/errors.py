@@ -1,5 +1,7 @@
 """Every failure ends here: an RFC 9457 problem document for the API, a page for a person."""
 
+import errno
+import sys
 from collections.abc import Callable, Iterator
 from http import HTTPStatus
 from typing import Any
@@ -9,9 +11,12 @@ from django.db import OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
+from psycopg.errors import DiskFull
+from redis import RedisError
 from rest_framework import exceptions
 from rest_framework.serializers import as_serializer_error
 
+from retrieval.files import StorageFull
 from tenants.problems import Problem
 
 
@@ -36,11 +41,15 @@ def failure(
     return response
 
 
+def refusal(request: HttpRequest, problem: Problem) -> HttpResponse:
+    return failure(request, problem.status, problem.code, str(problem), retry_after=problem.retry_after)
+
+
 def explain(request: HttpRequest, error: Exception) -> HttpResponse | None:
     """The reply to an expected exception. Anything else is a bug, and propagates."""
     match error:
         case Problem():
-            return failure(request, error.status, error.code, str(error), retry_after=error.retry_after)
+            return refusal(request, error)
         case Http404():
             return not_found(request, error)
         case PermissionDenied():
@@ -55,7 +64,9 @@ def explain(request: HttpRequest, error: Exception) -> HttpResponse | None:
             return failure(request, error.status_code, code, str(error.detail), retry_after=wait)
         case RequestDataTooBig():
             return failure(request, 413, "too_large", _("The request is too large. Send long text as a file."))
-        case OperationalError():
+        case OSError(errno=errno.ENOSPC | errno.EDQUOT) | OperationalError(__cause__=DiskFull()):
+            return refusal(request, StorageFull())
+        case OperationalError() | RedisError():
             detail = _("The service cannot reach its database just now. Try again in a moment.")
             return failure(request, 503, "unavailable", detail, retry_after=5)
     return None
@@ -97,6 +108,9 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    """Also reached from middleware, which is where most requests first find the database gone."""
+    if isinstance(error := sys.exception(), Exception) and (explained := explain(request, error)):
+        return explained
     return failure(request, 500, "server_error", _("Something went wrong on our side. Try again in a moment."))
 
 

@@ -101,7 +101,6 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    # Keep a sync-only middleware last: it makes the whole chain run on one thread, with no hop per layer.
     "tutor.site.errors.ProblemMiddleware",
 ]
 
@@ -115,12 +114,18 @@ DATABASE_ROUTERS = [TENANT_SYNC_ROUTER]
 EMBEDDED_DATABASE = not env.str("DATABASE_URL", default="")
 DATABASES = {
     "default": env.db_url_config(
-        env.str("DATABASE_URL", default="") or postgres.url(DATA_DIR), engine="django_tenants.postgresql_backend"
+        env.str("DATABASE_URL", default="") or postgres.url(DATA_DIR), engine="tenants.backend"
     )
 }
 # Only the web process sets a pool size: forked workers are faster with one plain connection each.
 if pool_size := env.int("TUTOR_DATABASE_POOL", default=0):
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": min(4, pool_size), "max_size": pool_size}
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
+        "min_size": min(4, pool_size),
+        "max_size": pool_size,
+        "timeout": 10,
+        # The pause between tries doubles. Giving up early lets the next request start again with short ones.
+        "reconnect_timeout": 2,
+    }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 EMBEDDED_VALKEY = not env.str("REDIS_URL", default="")
