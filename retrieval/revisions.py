@@ -2,18 +2,25 @@
 
 from uuid import UUID
 
-from django.db.models import F, Subquery
+from django.db import connection
+from django.db.models import F
 from django.utils import timezone
 
 from retrieval.models import Collection, Document
 from retrieval.signals import document_changed
 
+# Every question asks this, and the ORM takes several times as long to write it as PostgreSQL to answer.
+REVISION = """
+    SELECT (SELECT revision FROM retrieval_collection WHERE id = %(id)s), min(release_at)
+    FROM retrieval_document WHERE collection_id = %(id)s AND release_at > %(now)s
+"""
+
 
 def revision_of(collection_id: UUID) -> str:
     """Differs after any change to a document's text, details or access, and once a release time has passed."""
-    unreleased = Document.objects.filter(collection_id=collection_id, release_at__gt=timezone.now())
-    next_release = Subquery(unreleased.order_by("release_at").values("release_at")[:1])
-    revision, at = Collection.objects.values_list("revision", next_release).get(id=collection_id)
+    with connection.cursor() as cursor:
+        cursor.execute(REVISION, {"id": collection_id, "now": timezone.now()})
+        revision, at = cursor.fetchone()
     return f"{revision}-{at.timestamp() if at else 0}"
 
 

@@ -3,10 +3,13 @@
 Labels come from small fixed sets. They never name an organization or a person.
 """
 
+import atexit
 import json
 import logging
+import threading
 import time
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,10 +21,31 @@ from django.conf import settings
 
 logger = logging.getLogger(__name__)
 
+# A question makes a dozen samples, so they are gathered and sent together.
+SEND_SECONDS = 1.0
+unsent: defaultdict[tuple[str, str, str], float] = defaultdict(float)
+unsent_lock = threading.Lock()
+
 
 @cache
 def client() -> redis.Redis:
     return redis.Redis.from_url(settings.REDIS_URL, socket_timeout=0.5, socket_connect_timeout=0.5, retry=None)
+
+
+@atexit.register
+def send() -> None:
+    with unsent_lock:
+        amounts = unsent.copy()
+        unsent.clear()
+    if not amounts:
+        return
+    batch = client().pipeline()
+    for (name, label, part), amount in amounts.items():
+        batch.hincrbyfloat(f"metrics:{name}", json.dumps([label, part]), amount)
+    try:
+        batch.execute()
+    except redis.RedisError:
+        logger.warning("Lost some samples of the metrics")  # An answer matters more than its statistics.
 
 
 @dataclass(frozen=True)
@@ -32,17 +56,18 @@ class Metric:
 
     def totals(self) -> dict[tuple[str, str], float]:
         """By the label's value and the part: "sum", or the number of a histogram's bucket."""
+        send()
         stored = cast(dict[bytes, bytes], client().hgetall(f"metrics:{self.name}"))
         return {tuple(json.loads(field)): float(total) for field, total in stored.items()}
 
     def _add(self, label: str, amounts: dict[str, float]) -> None:
-        batch = client().pipeline()
-        for part, amount in amounts.items():
-            batch.hincrbyfloat(f"metrics:{self.name}", json.dumps([label, part]), amount)
-        try:
-            batch.execute()
-        except redis.RedisError:
-            logger.warning("Lost a sample of %s", self.name)  # An answer matters more than its statistics.
+        with unsent_lock:
+            if not unsent:
+                timer = threading.Timer(SEND_SECONDS, send)
+                timer.daemon = True
+                timer.start()
+            for part, amount in amounts.items():
+                unsent[self.name, label, part] += amount
 
 
 class Counter(Metric):

@@ -14,6 +14,7 @@ TOKEN = "t" * 40
 @pytest.fixture
 def monitor(database, settings):
     settings.METRICS_TOKEN = TOKEN
+    metrics.send()
     metrics.client().flushall()
     yield Client(headers={"host": "10.0.0.7:8000", "authorization": f"Bearer {TOKEN}"})
     metrics.client().flushall()

@@ -116,7 +116,7 @@ class Answer:
         message = self.message
         message.progress = progress
         if self.distress and message.outcome:
-            addition = support_message(self.distress)
+            addition, self.distress = support_message(self.distress), None
             message.answer += f"\n\n---\n\n{addition}"
             message.intent, message.links = Intent.SUPPORT, [*message.links, *links_in(addition)]
         label_pages(self.citations)
@@ -131,7 +131,7 @@ class Answer:
                 return  # Its conversation was deleted meanwhile.
             for citation in self.citations:
                 citation.message = message
-            Citation.objects.bulk_create(self.citations)
+            Citation.objects.bulk_create(self.citations, ignore_conflicts=True)  # Saving may be tried again.
             self.record_sources()
         QUESTIONS.add(message.outcome if progress == Progress.COMPLETE else progress)
         if message.outcome == Outcome.REFUSED:

@@ -9,6 +9,7 @@ from functools import partial
 
 import regex
 from django.conf import settings
+from django.db import OperationalError
 from django.utils.translation import gettext as _
 
 from billing.quotas import QuotaExceeded
@@ -30,6 +31,7 @@ from tutor.llm.routes import Route
 # A sentence that is not a question, and long enough to claim something.
 STATEMENT = regex.compile(r"(?:^|(?<=[.!?。！？\n]))[^.!?。！？\n]{12,}(?:[.!。！\n]|$)")
 CUT_SHORT = ("max_tokens", "model_context_window_exceeded")
+SAVING_SECONDS = 30
 
 saving: set[asyncio.Task[None]] = set()
 
@@ -87,10 +89,21 @@ class Generation:
         finally:
             self.draft.close()
             self.emit = unheard
-            task = asyncio.create_task(run_in(self.organization, self.save, conclude))
+            task = asyncio.create_task(self.save_patiently(conclude))
             saving.add(task)
             task.add_done_callback(saving.discard)
             await asyncio.shield(task)
+
+    async def save_patiently(self, conclude: Callable[[], bool]) -> None:
+        """The learner has read this answer, so it outwaits a restart of the database."""
+        give_up_at = time.monotonic() + SAVING_SECONDS
+        while True:
+            try:
+                return await run_in(self.organization, self.save, conclude)
+            except OperationalError:
+                if time.monotonic() > give_up_at:
+                    raise
+                await asyncio.sleep(1)
 
     async def from_any_model(self) -> Reply:
         while True:

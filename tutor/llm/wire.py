@@ -37,7 +37,7 @@ def client_for(route: Route) -> anthropic.AsyncAnthropic:
         max_retries=0,  # The SDK would wait as long as retry-after says.
         timeout=anthropic.Timeout(None, connect=CONNECT_SECONDS),
         open_telemetry=False,
-        http_client=anthropic.DefaultAsyncHttpxClient(verify=certificates()),
+        http_client=anthropic.DefaultAioHttpClient(verify=certificates()),  # Cheaper for each piece of text.
     )
 
 
