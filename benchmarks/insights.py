@@ -72,13 +72,13 @@ def measure_grouping(school: Any) -> None:
     show("Grouping", ["likeness", "grouped pairs that belong together", "such pairs that are grouped"], rows, digits=2)
 
 
-def fill(school: Any) -> None:
+def fill(school: Any, count: int = MESSAGES) -> None:
     """Rows as the chat would have left them. The tallies are then made by the product's own counting."""
     dice, course, now = Random(0), school.course, timezone.now()
     documents = [add_document(school, f"week-{n}.md", f"Week {n} is about firing.") for n in range(DOCUMENTS)]
     members = Member.objects.bulk_create(Member(name=f"Learner {n}") for n in range(LEARNERS))
     Enrolment.objects.bulk_create(Enrolment(course=course, member=member) for member in members)
-    chats = [Conversation(course=course, member=dice.choice(members)) for _ in range(MESSAGES // 4)]
+    chats = [Conversation(course=course, member=dice.choice(members)) for _ in range(count // 4)]
     Conversation.objects.bulk_create(chats, batch_size=5000)
     vectors, model = embed(every_learner(course), ["Where can I park?"])
     centres = np.random.default_rng(0).normal(size=(GAPS, vectors.shape[1])) / vectors.shape[1] ** 0.5
@@ -87,9 +87,9 @@ def fill(school: Any) -> None:
         for centre in centres
     )
     messages, citations, asks = [], [], []
-    for number in range(MESSAGES):
+    for number in range(count):
         is_refused, text = dice.random() < REFUSED_SHARE, f"What about part {number} of the reading?"
-        chat, at = dice.choice(chats), now - timedelta(days=DAYS * (1 - number / MESSAGES))
+        chat, at = dice.choice(chats), now - timedelta(days=DAYS * (1 - number / count))
         said = {"question": text, "standalone": text, "answer": text * 10, "created_at": at, "progress": "complete"}
         message = Message(conversation=chat, course=course, outcome="refused" if is_refused else "answered", **said)
         messages.append(message)
@@ -115,7 +115,7 @@ def fill(school: Any) -> None:
     started = time.monotonic()
     while counting.count_waiting(course.id):
         pass
-    print(f"\nCounting {MESSAGES:,} messages took {time.monotonic() - started:.0f} s.")
+    print(f"\nCounting {count:,} messages took {time.monotonic() - started:.0f} s.")
     connection.cursor().execute("VACUUM ANALYZE")
 
 
