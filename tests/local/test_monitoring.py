@@ -53,7 +53,8 @@ def test_metrics_add_up(monitor):
 def test_a_sample_is_dropped_quietly_when_valkey_is_away(monkeypatch, tmp_path, caplog):
     monkeypatch.setattr(metrics, "client", lambda: redis.Redis.from_url(f"unix://{tmp_path}/none"))
     metrics.QUESTIONS.add("answered")
-    assert "Lost a sample of tutor_questions" in caplog.text
+    metrics.send()
+    assert "Lost some samples" in caplog.text
 
 
 def test_readiness_names_the_part_that_is_away(monitor, settings):

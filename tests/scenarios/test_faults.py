@@ -30,9 +30,7 @@ def test_the_first_request_after_every_connection_was_cut_succeeds(school, serve
 
     headers = {"Authorization": f"Bearer {school.key(school.learner)}"}
     assert status() == 200
-    others = (
-        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND datname = 'tutor'"
-    )
+    others = "FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND datname = 'tutor'"
     assert execute(f"SELECT pg_terminate_backend(pid, 1000) {others}")
     assert [status() for _ in range(3)] == [200] * 3
 

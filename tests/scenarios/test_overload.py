@@ -1,16 +1,20 @@
 """Past capacity: reranking goes first, then questions are refused, and nothing is charged for those."""
 
+import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import pytest
+from django.urls import reverse
 
 from billing.ledger.models import Reservation
 from tenants.metrics import SEARCHES
 from tests.documents import add_document
 from tests.live import wait_for
 from tutor.chat.models import Message
-from tutor.site import admission
 from tutor.site.admission import BURST_SECONDS, Gate
+from tutor.site.asgi import application
+from tutor.site.handler import SEARCHING
 
 KILN = "The bisque firing reaches 1000 degrees and takes nine hours. Glazes are applied only after it."
 
@@ -24,57 +28,65 @@ class Clock:
 
 @pytest.fixture
 def gate(monkeypatch):
-    """Its one slot is taken."""
-    gate = Gate(1, Clock())
-    gate.join("somebody")
-    monkeypatch.setattr(admission, "gate", gate)
-    return gate
+    """It has no slot until `call_next` gives it one."""
+    monkeypatch.setattr(application, "gate", Gate(0, Clock()))
+    return application.gate
 
 
-def ask_after_waiting(school, gate, seconds, query):
-    api = school.api(school.learner)
+def ask_after_waiting(school, server, gate, seconds, query):
+    body = {"course_id": str(school.course.id), "query": query}
+    headers = {"Authorization": f"Bearer {school.key(school.learner)}"}
     with ThreadPoolExecutor(1) as pool:
-        asked = pool.submit(api.post, "/api/v1/query", {"course_id": school.course.id, "query": query})
-        wait_for(lambda: gate.lines or asked.done())
+        asked = pool.submit(httpx.post, f"{server}/api/v1/query", json=body, headers=headers, timeout=120)
+        [turn] = wait_for(lambda: gate.lines.get("north"), seconds=30)
         gate.clock.now += seconds
-        gate.leave()
+        turn.admitted.get_loop().call_soon_threadsafe(gate.call_next)
         return asked.result()
 
 
 def test_a_burst_waits_and_organizations_take_turns(gate):
-    flood, single = [gate.join("north") for _ in range(3)], gate.join("south")
-    gate.clock.now = BURST_SECONDS - 1
-    gate.leave()
-    gate.leave()
-    assert [waiter.admitted for waiter in (*flood, single)] == [True, False, False, True]
-    assert not flood[1].called.is_set()
+    async def burst():
+        gone, *flood = [gate.join("north") for _ in range(4)]
+        single = gate.join("south")
+        gone.admitted.cancel()
+        gate.clock.now = BURST_SECONDS - 1
+        gate.call_next()
+        flood[0].end()
+        return [turn.admitted.done() and turn.admitted.result() for turn in (*flood, single)]
+
+    assert (asyncio.run(burst()), gate.waiting) == ([True, False, False, True], 2)
 
 
 def test_a_standing_queue_is_dropped_and_the_next_burst_waits_again(gate):
-    stale = [gate.join("north") for _ in range(3)]
-    gate.clock.now = BURST_SECONDS + 1
-    fresh = gate.join("north")
-    gate.leave()
-    assert [(waiter.called.is_set(), waiter.admitted) for waiter in stale] == [(True, False)] * 3
-    assert fresh.admitted
-    later = gate.join("north")
-    gate.clock.now += 5
-    gate.leave()
-    assert later.admitted
+    async def overload():
+        stale = [gate.join("north") for _ in range(2)]
+        gate.clock.now = BURST_SECONDS + 1
+        fresh = gate.join("north")
+        gate.call_next()
+        later = gate.join("north")
+        gate.clock.now += 5
+        fresh.end()
+        return [turn.admitted.result() for turn in (*stale, fresh, later)]
+
+    assert asyncio.run(overload()) == [False, False, True, True]
+
+
+def test_the_chat_page_takes_turns_too(school):
+    assert SEARCHING.fullmatch(reverse("chat:ask", args=[school.course.id]))
 
 
 @pytest.mark.parametrize(
     ("query", "outcome"), [("How hot is the bisque firing?", "quoted"), ("Who won the World Cup?", "refused")]
 )
-def test_after_a_wait_reranking_is_shed_and_the_floor_holds(school, gate, query, outcome):
+def test_after_a_wait_reranking_is_shed_and_the_floor_holds(school, server, gate, query, outcome):
     add_document(school, "kiln.md", KILN)
     shed = SEARCHES.totals().get(("shed", "sum"), 0)
-    assert ask_after_waiting(school, gate, 2, query).json()["outcome"] == outcome
-    assert SEARCHES.totals()["shed", "sum"] == shed + 1
+    assert ask_after_waiting(school, server, gate, 2, query).json()["outcome"] == outcome
+    assert (SEARCHES.totals()["shed", "sum"], gate.free) == (shed + 1, 1)
 
 
-def test_an_overloaded_server_says_when_to_return_and_charges_nothing(school, gate, anthropic):
+def test_an_overloaded_server_says_when_to_return_and_charges_nothing(school, server, gate, anthropic):
     add_document(school, "kiln.md", KILN)
-    response = ask_after_waiting(school, gate, BURST_SECONDS + 1, "How hot is the bisque firing?")
-    assert (response.status_code, response.json()["code"], response["Retry-After"]) == (503, "overloaded", "2")
+    response = ask_after_waiting(school, server, gate, BURST_SECONDS + 1, "How hot is the bisque firing?")
+    assert (response.status_code, response.json()["code"], response.headers["Retry-After"]) == (503, "overloaded", "2")
     assert (anthropic.calls, Reservation.objects.count(), Message.objects.count(), gate.free) == ([], 0, 0, 1)

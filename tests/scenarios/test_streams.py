@@ -115,7 +115,8 @@ def test_a_model_timeout_ends_in_quotes_and_releases_its_reservation(school, ant
     assert allowance(school.owner, school.course.id).taken == 0
 
 
-def test_200_questions_at_once_against_an_allowance_of_50_make_50_calls(school, anthropic, server):
+def test_200_questions_at_once_against_an_allowance_of_50_make_50_calls(school, anthropic, server, monkeypatch):
+    monkeypatch.setattr("tutor.site.admission.BURST_SECONDS", 600)  # However slow the machine is.
     add_document(school, "syllabus.md", "The final exam is on 14 December.")
     set_by_hand(questions=50)
     key = school.key(school.owner)

@@ -12,12 +12,12 @@ from tutor.chat import phrases
 from tutor.chat.questions import Turn
 from tutor.chat.shelves import shelf_of
 from tutor.chat.whole_documents import Whole, asks_for_whole, whole_for
+from tutor.courses.searching import search_in_turn
 from tutor.llm import prompts
 from tutor.llm.calls import Payer
 from tutor.llm.completions import complete
 from tutor.llm.messages import ModelFailure
 from tutor.llm.prompts import shortened, tagged
-from tutor.site.admission import search_in_turn
 
 REWRITE_SECONDS = 2.0
 REWRITE_TURNS = 3

@@ -22,12 +22,12 @@ from tutor.chat.questions import PASSAGES, Question, Turn, saved_turns
 from tutor.chat.shelves import shelf_of
 from tutor.chat.support import sounds_distressed
 from tutor.courses.courses import require_open
+from tutor.courses.searching import SearchUnavailable, search_in_turn
 from tutor.llm.calls import Call, Payer
 from tutor.llm.masking import mask, without_members
 from tutor.llm.models import Policy
 from tutor.llm.prompts import tokens_in
 from tutor.llm.routes import is_configured, routes, worth_trying
-from tutor.site.admission import SearchUnavailable, search_in_turn
 from tutor.teaching import guidance, hints
 from tutor.teaching.plans import Plan, plan_of
 

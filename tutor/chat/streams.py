@@ -8,13 +8,13 @@ from contextlib import aclosing
 
 from asgiref.sync import async_to_sync
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db import connection
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.translation import gettext as _
 
 from tutor.chat.drafts import Event, unheard
 from tutor.chat.generation import Generation
 from tutor.chat.pipeline import Asked
+from tutor.site.admission import step_aside
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ open_streams: set[asyncio.Task[None]] = set()
 def wait_for(asked: Asked) -> None:
     """If the client leaves meanwhile, the server cancels this too."""
     if asked.generation:
-        connection.close()
+        step_aside()
         async_to_sync(asked.generation.run)(unheard)
 
 

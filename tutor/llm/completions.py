@@ -11,12 +11,12 @@ from typing import TypeVar
 
 import anthropic
 from asgiref.sync import async_to_sync
-from django.db import connection
 from pydantic import BaseModel, ValidationError
 
 from tutor.llm.calls import Call, Payer
 from tutor.llm.messages import Listener, ModelFailure, NoModel, Request
 from tutor.llm.routes import Route, routes, worth_trying
+from tutor.site.admission import step_aside
 
 Shape = TypeVar("Shape", bound=BaseModel)
 Result = TypeVar("Result")
@@ -71,8 +71,7 @@ def first_to_answer(
             break
         call = Call.of(request, route, payer, left)
         try:
-            if not connection.in_atomic_block:
-                connection.close()  # Others can use it while this waits.
+            step_aside()
             reply = async_to_sync(call.run)(request, Listener(), left, left / (len(candidates) - position))
             if reply.stop_reason != "end_turn" or not reply.text.strip():
                 raise ModelFailure

@@ -18,6 +18,7 @@ from retrieval.models import Document
 from tenants.problems import Conflict
 from tutor.courses.access import Seat
 from tutor.courses.courses import require_open
+from tutor.courses.searching import search_in_turn
 from tutor.llm.routes import routes
 from tutor.practice import items, mastery
 from tutor.practice.access import cards_of, items_for, rounds_of, sources_of, steps_of
@@ -25,7 +26,6 @@ from tutor.practice.mastery import Mastery
 from tutor.practice.models import UNFINISHED, Card, Item, ItemKind, Mode, Round, State, Step
 from tutor.practice.scheduling import due_by
 from tutor.practice.statements import Statement
-from tutor.site.admission import search_in_turn
 from tutor.teaching.plans import SYLLABUS, plan_of
 
 LENGTHS = {Mode.QUIZ: 5, Mode.FLASHCARDS: 10, Mode.REVIEW: 20}

@@ -1,30 +1,29 @@
-"""Searches take turns, since they are where a question spends its CPU time. See "Past capacity" in docs/operations.md.
+"""Questions take turns, since they are where the CPU time goes. See "Past capacity" in docs/operations.md.
 
 A burst, such as a class that asks all at once, waits. A queue that does not drain means that questions arrive faster
 than they can be answered: waiting would then only make all of them late, so those that cannot start soon are refused.
+They wait on the event loop, where they hold no thread and no connection, and cost almost nothing to refuse.
 """
 
-import os
-import threading
+import asyncio
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
 
 from django.db import connection
 from django.utils.translation import gettext as _
 
-from retrieval.audience import Audience
-from retrieval.index.api import Ranking, SearchFailed, search
-from tenants.metrics import SEARCHES
 from tenants.problems import Problem
 
 SHED_AFTER_SECONDS = 0.5
 BURST_SECONDS = 20.0
 OVERLOADED_WAIT_SECONDS = 1.0
-MOST_WAITING = 1000
+MOST_WAITING = 2000
+# A request that takes longer is waiting for something, such as a lock, and must not hold up the others.
+LONGEST_TURN_SECONDS = 2.0
 
 
 class Overloaded(Problem):
@@ -36,17 +35,25 @@ class Overloaded(Problem):
         super().__init__(_("The tutor is very busy just now. Nothing was charged. Ask again in a few seconds."))
 
 
-class SearchUnavailable(Problem):
-    status = 503
-    code = "search_failed"
-    retry_after = 5
-
-
 @dataclass(eq=False)
-class Waiter:
+class Turn:
+    gate: "Gate"
     since: float
-    called: threading.Event = field(default_factory=threading.Event)
-    admitted: bool = False
+    admitted: asyncio.Future[bool] = field(default_factory=asyncio.Future)
+    is_running: bool = False
+    is_late: bool = False
+
+    def begin(self) -> None:
+        self.is_running, self.is_late = True, self.gate.clock() - self.since >= SHED_AFTER_SECONDS
+        self.admitted.set_result(True)
+
+    def end(self) -> None:
+        if self.is_running:
+            self.is_running = False
+            self.gate.call_next()
+
+
+current: ContextVar[Turn | None] = ContextVar("turn", default=None)
 
 
 class Gate:
@@ -54,79 +61,66 @@ class Gate:
 
     def __init__(self, slots: int, clock: Callable[[], float] = time.monotonic) -> None:
         self.free, self.clock = slots, clock
-        self.lock = threading.Lock()
-        self.lines: dict[object, deque[Waiter]] = {}
+        self.lines: dict[str, deque[Turn]] = {}
+        self.waiting = 0
         self.queued_since = 0.0
 
-    @contextmanager
-    def turn(self, organization: object) -> Iterator[float]:
-        """Yields the seconds waited, or raises Overloaded."""
-        waiter = self.join(organization)
-        if not waiter.admitted:
-            if not connection.in_atomic_block:
-                connection.close()  # Back to the pool.
-            if not waiter.called.wait(BURST_SECONDS):
-                self.give_up(organization, waiter)
-            if not waiter.admitted:
-                raise Overloaded
+    @asynccontextmanager
+    async def turn(self, organization: str) -> AsyncIterator[None]:
+        """Raises Overloaded."""
+        turn = self.join(organization)
         try:
-            yield self.clock() - waiter.since
+            if not await turn.admitted:
+                raise Overloaded
+            current.set(turn)
+            asyncio.get_running_loop().call_later(LONGEST_TURN_SECONDS, turn.end)
+            yield
         finally:
-            self.leave()
+            turn.end()
 
-    def join(self, organization: object) -> Waiter:
-        with self.lock:
-            waiter = Waiter(self.clock())
-            if self.free:
-                self.free, waiter.admitted = self.free - 1, True
-            elif organization in self.lines and sum(map(len, self.lines.values())) >= MOST_WAITING:
-                waiter.called.set()
-            else:
-                self.queued_since = self.queued_since if self.lines else waiter.since
-                self.lines.setdefault(organization, deque()).append(waiter)
-            return waiter
+    def join(self, organization: str) -> Turn:
+        turn = Turn(self, self.clock())
+        if self.free:
+            self.free -= 1
+            turn.begin()
+        elif self.waiting >= MOST_WAITING:
+            turn.admitted.set_result(False)
+        else:
+            self.queued_since = self.queued_since if self.waiting else turn.since
+            self.lines.setdefault(organization, deque()).append(turn)
+            self.waiting += 1
+        return turn
 
-    def give_up(self, organization: object, waiter: Waiter) -> None:
-        with self.lock:
-            if not waiter.called.is_set():
-                self.lines[organization].remove(waiter)
-                if not self.lines[organization]:
-                    del self.lines[organization]
-
-    def leave(self) -> None:
-        with self.lock:
-            now = self.clock()
-            is_overloaded = now - self.queued_since > BURST_SECONDS
-            while self.lines:
-                organization = next(iter(self.lines))
-                line = self.lines.pop(organization)
-                while is_overloaded and line and now - line[0].since > OVERLOADED_WAIT_SECONDS:
-                    line.popleft().called.set()
+    def call_next(self) -> None:
+        now = self.clock()
+        is_overloaded = now - self.queued_since > BURST_SECONDS
+        while self.lines:
+            organization = next(iter(self.lines))
+            line = self.lines.pop(organization)
+            while line:
+                turn = line.popleft()
+                self.waiting -= 1
+                if turn.admitted.cancelled():  # The client has left.
+                    continue
+                if is_overloaded and now - turn.since > OVERLOADED_WAIT_SECONDS:
+                    turn.admitted.set_result(False)
+                    continue
                 if line:
-                    waiter = line.popleft()
-                    if line:
-                        self.lines[organization] = line
-                    waiter.admitted = True
-                    waiter.called.set()
-                    return
-            self.free += 1
+                    self.lines[organization] = line
+                turn.begin()
+                return
+        self.free += 1
 
 
-# One more than the cores, since a search also waits for the database. More would only contend for the interpreter.
-gate = Gate(min(os.cpu_count() or 1, 7) + 1)
+def is_late() -> bool:
+    """Whether this request has waited so long that it should do without reranking."""
+    turn = current.get()
+    return bool(turn and turn.is_late)
 
 
-def search_in_turn(audience: Audience, query: str, **options: Any) -> Ranking:
-    """`search`, for someone who is waiting for the result. After a long wait, it is not reranked."""
-    try:
-        with gate.turn(audience.organization_id) as waited:
-            rerank = waited < SHED_AFTER_SECONDS
-            ranking = search(audience, query, rerank=rerank, **options)
-    except Overloaded:
-        SEARCHES.add("refused")
-        raise
-    except SearchFailed as failure:
-        SEARCHES.add("failed")
-        raise SearchUnavailable(str(failure)) from failure
-    SEARCHES.add("reranked" if rerank else "shed")
-    return ranking
+def step_aside() -> None:
+    """Before waiting for a model: let other requests have this one's turn and its database connection."""
+    if not connection.in_atomic_block:
+        connection.close()
+    if turn := current.get():
+        turn.admitted.get_loop().call_soon_threadsafe(turn.end)

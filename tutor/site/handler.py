@@ -3,6 +3,8 @@
 The stock one starts a thread for each request, keeps it while the reply streams, and crosses to it four times.
 """
 
+import os
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -12,18 +14,23 @@ from django.core.handlers.asgi import ASGIHandler
 from django.db import connection
 from django.http import HttpRequest, HttpResponseBase
 
-from tutor.site.admission import MOST_WAITING, Overloaded
+from tenants.metrics import SEARCHES
+from tenants.middleware import BEARER
+from tutor.site import csp
+from tutor.site.admission import Gate, Overloaded
 from tutor.site.errors import refusal
 
-# Threads are started as needed. Most of these would be waiting: for a turn to search, or for a whole answer.
-MOST_VIEWS = MOST_WAITING + 500
+# Threads are started as needed. Most of these would be waiting for a model's whole answer.
+MOST_VIEWS = 1500
+SEARCHING = re.compile(r"/api/v1/(?:search|query|.*mcp)|/courses/[^/]+/ask")
 
 
 class Handler(ASGIHandler):
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
         self.threads = ThreadPoolExecutor(MOST_VIEWS, thread_name_prefix="view")
-        self.in_view = 0
+        # More than the cores, since a request also waits for the database. Many would starve the event loop.
+        self.gate = Gate(min(os.cpu_count() or 1, 6) + 2)
 
     async def __call__(
         self,
@@ -34,13 +41,18 @@ class Handler(ASGIHandler):
         await self.handle(scope, receive, send)
 
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
-        if self.in_view >= MOST_VIEWS:
-            return refusal(request, Overloaded())
-        self.in_view += 1
+        respond = sync_to_async(self.respond, thread_sensitive=False, executor=self.threads)
+        if request.method != "POST" or not SEARCHING.fullmatch(request.path):
+            return await respond(request)
+        key = BEARER.match(request.META.get("HTTP_AUTHORIZATION", ""))
         try:
-            return await sync_to_async(self.respond, thread_sensitive=False, executor=self.threads)(request)
-        finally:
-            self.in_view -= 1
+            async with self.gate.turn(key["slug"] if key else request.META.get("HTTP_HOST", "")):
+                return await respond(request)
+        except Overloaded as overloaded:
+            SEARCHES.add("refused")
+            response = refusal(request, overloaded)
+            response[csp.HEADER] = csp.policy()
+            return response
 
     def respond(self, request: HttpRequest) -> HttpResponseBase:
         try:

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from accounts.models import Scope
 from retrieval.index.api import Filters, Hit
 from tutor.courses.access import asking_seat_in
-from tutor.site.admission import search_in_turn
+from tutor.courses.searching import search_in_turn
 from tutor.site.fields import JsonObject, Text
 from tutor.site.rest import Endpoint
 

@@ -19,7 +19,7 @@ from tutor.chat.streams import wait_for
 from tutor.courses.access import Seat, document_in, documents_of
 from tutor.courses.api.search import result
 from tutor.courses.listing import in_reading_order, with_progress
-from tutor.site.admission import search_in_turn
+from tutor.courses.searching import search_in_turn
 from tutor.site.fields import CONTROLS
 
 DOCUMENTS_AT_ONCE = 100
