@@ -3,11 +3,18 @@ from typing import Any
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
+from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.encryption import EncryptedTextField
+
+# Indexed, so that a question can be checked against every member's name.
+NAME_WORDS = models.Func(
+    Lower("name"), models.Value(r"\W+"), function="regexp_split_to_array", output_field=ArrayField(models.TextField())
+)
 
 
 class Role(models.TextChoices):
@@ -41,6 +48,9 @@ class Member(AbstractBaseUser):
     objects = BaseUserManager["Member"]()
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
+
+    class Meta:
+        indexes = [GinIndex(NAME_WORDS, name="member_name_words")]
 
     def __str__(self) -> str:
         return self.name or self.email or str(self.id)

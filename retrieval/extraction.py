@@ -1,9 +1,17 @@
 """What reading a file yields: its text, and the structure laid over that text."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
 BlockKind = Literal["heading", "paragraph", "list_item", "table_header", "table_row", "code", "math", "caption"]
+
+CELL_EDGE = re.compile(r"(?<!\S)\|(?!\S)")
+
+
+def cells_of(row: str) -> list[str]:
+    """An empty cell leaves two bars with one space between them, or a bar at the start."""
+    return [cell.strip() for cell in CELL_EDGE.split(row)]
 
 
 class UnreadableDocument(Exception):

@@ -1,7 +1,9 @@
 import uuid
 
 import django.contrib.postgres.fields
+import django.contrib.postgres.indexes
 import django.db.models.deletion
+import django.db.models.functions.text
 from django.conf import settings
 from django.db import migrations, models
 
@@ -14,39 +16,6 @@ class Migration(migrations.Migration):
     dependencies = []
 
     operations = [
-        migrations.CreateModel(
-            name="Member",
-            fields=[
-                ("password", models.CharField(max_length=128, verbose_name="password")),
-                ("last_login", models.DateTimeField(blank=True, null=True, verbose_name="last login")),
-                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
-                ("email", models.EmailField(max_length=254, null=True, unique=True, verbose_name="email")),
-                ("email_confirmed", models.BooleanField(default=False)),
-                ("sso_subject", models.CharField(editable=False, max_length=255, null=True, unique=True)),
-                ("opened_by_lms", models.BooleanField(default=False, editable=False)),
-                ("name", models.CharField(blank=True, max_length=200, verbose_name="name")),
-                (
-                    "role",
-                    models.CharField(
-                        choices=[
-                            ("operator", "Operator"),
-                            ("owner", "Owner"),
-                            ("admin", "Admin"),
-                            ("instructor", "Instructor"),
-                            ("learner", "Learner"),
-                        ],
-                        default="learner",
-                        max_length=20,
-                        verbose_name="role",
-                    ),
-                ),
-                ("is_active", models.BooleanField(default=True)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-            ],
-            options={
-                "abstract": False,
-            },
-        ),
         migrations.CreateModel(
             name="AuditEntry",
             fields=[
@@ -80,6 +49,51 @@ class Migration(migrations.Migration):
                 ("required", models.BooleanField(default=False, verbose_name="Require single sign-on")),
                 ("speaks_for_owners", models.BooleanField(default=False, editable=False)),
             ],
+        ),
+        migrations.CreateModel(
+            name="Member",
+            fields=[
+                ("password", models.CharField(max_length=128, verbose_name="password")),
+                ("last_login", models.DateTimeField(blank=True, null=True, verbose_name="last login")),
+                ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ("email", models.EmailField(max_length=254, null=True, unique=True, verbose_name="email")),
+                ("email_confirmed", models.BooleanField(default=False)),
+                ("sso_subject", models.CharField(editable=False, max_length=255, null=True, unique=True)),
+                ("opened_by_lms", models.BooleanField(default=False, editable=False)),
+                ("name", models.CharField(blank=True, max_length=200, verbose_name="name")),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("operator", "Operator"),
+                            ("owner", "Owner"),
+                            ("admin", "Admin"),
+                            ("instructor", "Instructor"),
+                            ("learner", "Learner"),
+                        ],
+                        default="learner",
+                        max_length=20,
+                        verbose_name="role",
+                    ),
+                ),
+                ("is_active", models.BooleanField(default=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                "indexes": [
+                    django.contrib.postgres.indexes.GinIndex(
+                        models.Func(
+                            django.db.models.functions.text.Lower("name"),
+                            models.Value("\\W+"),
+                            function="regexp_split_to_array",
+                            output_field=django.contrib.postgres.fields.ArrayField(
+                                base_field=models.TextField(), size=None
+                            ),
+                        ),
+                        name="member_name_words",
+                    )
+                ],
+            },
         ),
         migrations.CreateModel(
             name="ApiKey",

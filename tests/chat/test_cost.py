@@ -1,5 +1,6 @@
 """A class's questions at random times, against the fake's prompt cache. `pytest -s` prints the figures."""
 
+import itertools
 import random
 from datetime import date
 from importlib.resources import files
@@ -46,18 +47,27 @@ def test_caching_halves_a_busy_class_s_cost_and_does_not_raise_a_quiet_one_s(sch
             used = anthropic.cache.use(
                 Call(parameters(route, with_cache_mark(chance.choice(prompts), route, now).request))
             )
-            read, written = used["cache_read_input_tokens"], used["cache_creation_input_tokens"]
-            yield cost_of(route.model, Usage(used["input_tokens"], 0, read, written))
+            written = (used["cache_creation"][f"ephemeral_{ttl}_input_tokens"] for ttl in ("5m", "1h"))
+            yield cost_of(route.model, Usage(used["input_tokens"], 0, used["cache_read_input_tokens"], *written))
 
     busy = list(costs(200, hours=2, day=0))
     reading = sum(cost.cache_read_cost > 0 for cost in busy) / len(busy)
     each = sum(cost.total for cost in busy) / len(busy)
     share = each / cost_of(route.model, Usage(10 * 500)).total
-    quiet = [list(costs(20, hours=24, day=day)) for day in range(1, DAYS + 1)]
-    savings = [sum(cost.cache_savings for cost in day) for day in quiet]
-    quiet_each = sum(cost.total for day in quiet for cost in day) / (20 * DAYS)
     print(f"\nBusy: {reading:.1%} read the cache; input ${each:.4f} an answer, {share:.0%} of ten 500-token chunks")
-    print(f"Quiet: input ${quiet_each:.4f} an answer; caching lost on {sum(day < 0 for day in savings)} of {DAYS} days")
     assert reading >= 0.9
     assert share <= 0.5
-    assert sum(savings) >= 0
+
+    def daily_savings(questions, hours):
+        """The class is alone on its server, which is the worst case for the rules' cache."""
+        anthropic.cache.entries.clear()
+        quiet = [list(costs(questions, hours, day=next(days))) for _ in range(DAYS)]
+        savings = [sum(cost.cache_savings for cost in day) for day in quiet]
+        each = sum(cost.total for day in quiet for cost in day) / (questions * DAYS)
+        print(f"{questions} in {hours} hours: input ${each:.4f} an answer; a day saves ${sum(savings) / DAYS:.4f},")
+        print(f"  ${min(savings):.4f} at worst; caching lost on {sum(day < 0 for day in savings)} of {DAYS} days")
+        return savings
+
+    days = itertools.count(1)
+    assert sum(daily_savings(20, hours=24)) >= 0
+    assert min(daily_savings(20, hours=14)) >= 0

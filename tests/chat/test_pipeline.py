@@ -1,16 +1,19 @@
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 from django.utils import timezone
 
 from billing.ledger.models import Entry, Reservation
 from billing.limits import set_by_hand
+from retrieval.models import UNFINISHED, IngestJob, Status
 from tenants.chores import run_due
 from tests.chat.asking import HANDBOOK, Asker, page_of, stock
 from tests.documents import add_document
 from tests.fakes.anthropic import Fault, Reply, Stall, Text, ToolUse
 from tutor.chat import finding
-from tutor.chat.models import Message
+from tutor.chat.models import ContextLines, Message
 from tutor.courses.access import instructor_seat_in
 from tutor.courses.documents import delete_document, update_document
 
@@ -223,3 +226,22 @@ def test_context_lines_show_their_cost_first_and_then_help_search(school, anthro
     found = api.post("/api/v1/search", {"course_id": str(school.course.id), "query": "baker"}).json()["results"][0]
     assert "Wedging pushes" in found["text"]
     assert "baker" not in found["text"]
+
+
+def test_context_lines_are_offered_with_the_upload_and_wait_until_it_is_read(school, anthropic, settings):
+    client, course = school.client(school.instructor), school.course.id
+    assert "about $0.05 for 100 pages" in client.get(f"/courses/{course}/documents").text
+    for name, wanted in (("plain.md", {}), ("lined.md", {"context_lines": "on"})):
+        file = SimpleUploadedFile(name, f"{HANDBOOK}\nSaved as {name}.".encode())
+        client.post(reverse("courses:upload", args=[course]), {"files": file, **wanted})
+    job = IngestJob.objects.filter(version__source="lined.md")
+    job.update(status=UNFINISHED[0])
+    run_due(timezone.now() + timedelta(seconds=11))
+    assert anthropic.calls == []
+
+    job.update(status=Status.READY)
+    anthropic.script(Reply.json({"lines": [{"n": 1, "line": "Firing"}]}))
+    run_due(timezone.now() + timedelta(seconds=30))
+    assert [(work.version.source, work.status) for work in ContextLines.objects.all()] == [("lined.md", "ready")]
+    settings.TUTOR_ANTHROPIC_API_KEY = ""
+    assert "context lines" not in client.get(f"/courses/{course}/documents").text

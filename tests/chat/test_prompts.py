@@ -49,10 +49,27 @@ def test_a_busy_class_shares_one_cached_prefix_that_staff_do_not(school, anthrop
     for number, member in enumerate([school.learner, school.assistant, school.owner] * 2):
         Asker(school, member)(f"{EXAM} ({number})")
     Asker(school, school.owner)(EXAM, as_member=school.owner.email)
-    reads = [call.usage["cache_read_input_tokens"] > 0 for call in anthropic.calls]
-    assert reads == [False] * 4 + [True] * 2 + [False]
+    rules = anthropic.calls[0].usage["cache_creation"]["ephemeral_1h_input_tokens"]
+    reads = [call.usage["cache_read_input_tokens"] for call in anthropic.calls]
+    assert reads[:4] + reads[6:] == [0] + [rules] * 4
+    assert reads[4] == reads[5] > rules > 0
     assert ["Marking key" in call.prompt for call in anthropic.calls] == [False] * 6 + [True]
     assert Entry.objects.filter(cache_read_tokens=anthropic.calls[5].usage["cache_read_input_tokens"]).count() == 2
+
+
+def test_the_rules_are_cached_from_the_first_call_for_every_organization(school, other_school, anthropic):
+    for each in (school, other_school):
+        stock(each)
+    path = f"/api/v1/courses/{school.course.id}/teaching"
+    assert school.api(school.instructor).patch(path, {"instructions": "Be brief."}).status_code == 200
+    for each in (other_school, school):
+        Asker(each)(EXAM)
+    first, second = anthropic.calls
+    assert first.body["system"] == second.body["system"][:1]
+    assert "Be brief." in second.body["system"][1]["text"]
+    entry = Entry.objects.get()
+    assert (entry.cache_read_tokens, entry.cache_write_1h_tokens) == (first.usage["cache_creation_input_tokens"], 0)
+    assert entry.cache_read_tokens > 0
 
 
 def test_an_answer_is_repeated_only_for_the_very_same_prompt(school, anthropic, settings):

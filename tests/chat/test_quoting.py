@@ -1,3 +1,5 @@
+from django.urls import reverse
+
 from tests.chat.asking import Asker, page_of, stock
 from tests.documents import add_document
 
@@ -49,3 +51,12 @@ def test_tables_lists_code_and_formulas_keep_their_form(school):
     page = page_of(school, ask.last)
     assert "<math" in page
     assert "mark 2*3*4 tiles [1] in _pencil_ first." in page
+
+
+def test_an_empty_cell_keeps_its_column_in_a_quote_and_in_the_document(school):
+    table = "| Kiln | Day | Cone |\n|---|---|---|\n| Electric | Monday | 6 |\n| Raku | | 06 |\n| | Friday | 10 |"
+    document = add_document(school, "kilns.md", f"# Kilns\n\n{table}\n\n$$a \\quad b$$")
+    assert "| Raku |  | 06 [" in Asker(school)("Which cone is the raku kiln fired to?")["answer"]
+    page = school.client(school.learner).get(reverse("courses:read", args=[school.course.id, document.id])).text
+    assert "<td>Raku</td><td></td><td>06</td></tr><tr><td></td><td>Friday</td>" in page
+    assert '<mspace width="1em">' in page

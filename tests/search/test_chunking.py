@@ -48,6 +48,7 @@ def test_sentences_hold_all_the_text(text):
     [
         ["Dr. Osei teaches it, e.g. Fig. 3.", "J. R. Firth agrees!"],
         ["It costs 3.50 at example.org today.", "“Is it dry?” she asked.", "It was."],
+        ["It is in Hall B.", "Bring a pen by 9 a.m.", "The list has size n.", "If so, ask John F. Kennedy."],
         ["1. Wedge the clay.", "2. Throw it."],
         ["Der Ofen, z. B. Modell A4, ist heiß.", "¿Está seco?", "Глина сохнет."],
         ["窑很热。", "「本当ですか？」", "是的！"],

@@ -25,14 +25,15 @@ def digest(*parts: object) -> str:
 
 
 def with_cache_mark(built: Built, route: Route, now: float | None = None) -> Built:
-    """Marks the shared part while its cache is warm, or the class is busy enough to read it before it expires.
+    """Marks the course's part while its cache is warm, or the class is busy enough to read it before it expires.
 
     A write costs a quarter more than plain input, so in a quiet class a mark on every call would only lose money.
+    The rules before it are always marked.
     """
     if route.model.min_cacheable_tokens is None:
         return built
     now, prefix = now or time.time(), built.prefix
-    key = f"{current_organization().schema_name}:prefix:{digest(route.name, prefix.system, prefix.messages)}"
+    key = f"{current_organization().schema_name}:prefix:{digest(route.name, prefix.course_rules, prefix.messages)}"
     try:
         calls = [json.loads(call) for call in cast(list[bytes], client().lrange(key, 0, -1))]
         recent = [was_marked for at, was_marked in calls if now - at < CACHE_SECONDS]
@@ -57,7 +58,7 @@ def answer_key(brief: Brief, built: Built, route: Route) -> str:
     audience, request = brief.shelf.audience, built.request
     return digest(
         [audience.organization_id, audience.collection_id, audience.staff, sorted(audience.groups)],
-        [brief.shelf.revision, route.name, route.region, request.system, request.tools],
+        [brief.shelf.revision, route.name, route.region, request.system, request.course_rules, request.tools],
         [request.messages[-1]["content"][:-1], question[:1].lower() + question[1:]],
     )
 

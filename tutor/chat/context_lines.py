@@ -3,7 +3,9 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 from decimal import Decimal
+from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
@@ -18,7 +20,7 @@ from retrieval import revisions
 from retrieval.audience import Audience
 from retrieval.index import api as index
 from retrieval.index.api import Hit, passages_of
-from retrieval.models import Document
+from retrieval.models import UNFINISHED, Document, IngestJob, Status
 from tenants.chores import schedule
 from tenants.context import current_organization
 from tenants.problems import Conflict
@@ -36,6 +38,9 @@ from tutor.llm.routes import routes
 BATCH = 20
 LINE_TOKENS = 60
 OPENING_TOKENS = 300
+PASSAGE_TOKENS = 140
+PASSAGES_IN_100_PAGES = 1000
+WAIT_FOR_READING = timedelta(seconds=15)
 CALL_SECONDS = 45
 # A chore's claim lasts two minutes, so each run does a part and asks for the next.
 RUN_SECONDS = 30
@@ -85,20 +90,37 @@ def estimate(document: Document) -> Estimate | None:
     return Estimate(len(hits), route.name, dollars)
 
 
+def rate() -> Estimate | None:
+    """For 100 pages of prose, since a file's length is not known before it is read."""
+    if not (available := routes(small=True)):
+        return None
+    route, rules = available[0], prompts.load("tutor.chat", "context").text
+    batch = Usage(tokens_in(rules) + OPENING_TOKENS + BATCH * PASSAGE_TOKENS, BATCH * LINE_TOKENS)
+    dollars = cost_of(route.model, batch, regional=bool(route.region)).total * PASSAGES_IN_100_PAGES / BATCH
+    return Estimate(PASSAGES_IN_100_PAGES, route.name, dollars)
+
+
+def latest_version(document: Document) -> UUID | None:
+    """The one that is being read, if there is one."""
+    uploaded = document.job_row().exclude(status=Status.FAILED).values_list("version_id", flat=True).first()
+    return uploaded or document.version_id
+
+
 def lines_of(document: Document) -> ContextLines | None:
     """A new version has none until someone has seen its cost too."""
-    return ContextLines.objects.filter(version_id=document.version_id).first() if document.version_id else None
+    version_id = latest_version(document)
+    return ContextLines.objects.filter(version_id=version_id).first() if version_id else None
 
 
 def request_lines(seat: Seat, document: Document) -> None:
-    """Asking again takes up a run that has failed."""
+    """For an upload, they are written once it has been read. Asking again takes up a run that has failed."""
     seat.require_instructor()
     require_active()
     if not routes(small=True):
         raise NoModel
-    if not document.version_id:
-        raise Conflict(_("This document has not been read yet. Wait until it is ready."))
-    ContextLines.objects.update_or_create(version_id=document.version_id, defaults={"error": ""})
+    if not (version_id := latest_version(document)):
+        raise Conflict(_("This document has no text to write context lines for."))
+    ContextLines.objects.update_or_create(version_id=version_id, defaults={"error": ""})
     audit.record("document.context_lines_requested", by=seat.member, target=document)
     schedule(write_requested, timezone.now())
 
@@ -109,7 +131,9 @@ def write_requested() -> None:
         row = ContextLines.objects.filter(version_id=work.version_id)
         document = Document.objects.filter(version_id=work.version_id).select_related("material").first()
         try:
-            if not document:
+            if IngestJob.objects.filter(version_id=work.version_id, status__in=UNFINISHED).exists():
+                schedule(write_requested, timezone.now() + WAIT_FOR_READING)
+            elif not document:
                 row.delete()
             elif written(work, document, stop_at) and indexed(work, document, stop_at):
                 row.update(is_done=True)

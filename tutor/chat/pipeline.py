@@ -1,6 +1,7 @@
 """The path of a question, up to the point where a model has to write. See docs/answers.md."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from uuid import uuid4
 
@@ -10,7 +11,7 @@ from django.utils.text import Truncator
 
 from billing.limits import require_active
 from billing.terms import Terms
-from retrieval.index.api import Filters
+from retrieval.index.api import Filters, Hit
 from tenants.metrics import QUESTIONS
 from tutor.chat import caching, finding, phrases
 from tutor.chat.answers import Answer, usage_summary
@@ -24,8 +25,9 @@ from tutor.chat.support import sounds_distressed
 from tutor.courses.courses import require_open
 from tutor.courses.searching import SearchUnavailable, search_in_turn
 from tutor.llm.calls import Call, Payer
-from tutor.llm.masking import mask, without_members
+from tutor.llm.masking import NAME, mask
 from tutor.llm.models import Policy
+from tutor.llm.names import Names
 from tutor.llm.prompts import tokens_in
 from tutor.llm.routes import is_configured, routes, worth_trying
 from tutor.teaching import guidance, hints
@@ -163,7 +165,10 @@ class Pipeline:
         elif self.routes and finding.needs_rewriting(subject, before):
             self.call = self.reserve_ahead()
             payer = replace(self.payer, purpose="rewrite", part_of=self.call.reservation)
-            subject = finding.rewritten(self.private(subject), self.private_turns(before), payer) or subject
+            private, turns = self.private(subject, before[-finding.REWRITE_TURNS :])
+            rewritten = None if NAME in private else finding.rewritten(private, turns, payer)
+            # Search needs a name that the small model may not read, and can join the turns by itself.
+            subject = rewritten if rewritten and NAME not in rewritten else subject
         found = finding.find(self.audience, subject, before, self.filters, self.question.top_k)
         self.message.standalone, self.message.index_version = found.ranking.query, found.ranking.index_version
         return found
@@ -184,25 +189,29 @@ class Pipeline:
             is_question=True,
         )
 
-    def private(self, text: str) -> str:
-        text = without_members(text, self.question.seat.member)
-        return mask(text) if self.policy.mask_questions else text
-
-    def private_turns(self, turns: list[Turn]) -> list[Turn]:
-        """A quoted answer holds a document's words unmasked."""
-        hide = mask if shelf_of(self.audience).masked else str
-        return [Turn(self.private(turn.question), hide(self.private(turn.answer))) for turn in turns]
+    def private(self, text: str, turns: list[Turn], hits: Iterable[Hit] = ()) -> tuple[str, list[Turn]]:
+        """A question and the turns before it, as a model may read them beside these passages."""
+        said = [text, *(f"{turn.question}\n{turn.answer}" for turn in turns)]
+        names = Names(said, self.question.seat.member, (f"{hit.title} {hit.headings} {hit.text}" for hit in hits))
+        in_questions = mask if self.policy.mask_questions else str
+        # A quoted answer holds a document's words unmasked.
+        in_answers = mask if turns and shelf_of(self.audience).masked else in_questions
+        return in_questions(names.hidden_in(text)), [
+            Turn(in_questions(names.hidden_in(turn.question)), in_answers(names.hidden_in(turn.answer)))
+            for turn in turns
+        ]
 
     def generation(self, found: Found) -> Generation | None:
         route, *fallbacks = self.routes if self.call else worth_trying(self.routes)
         # A hint's filter narrows its searches, and leaves the prefix as the class has it cached.
         shelf, seat = shelf_of(self.audience, None if self.answer.hint else self.filters), self.question.seat
         learner = seat if seat.member == self.question.asker and not self.question.rehearsal else None
+        question, turns = self.private(self.question.text, self.turns, found.ranking.hits)
         brief = Brief(
             course_title=self.question.seat.course.title,
             shelf=shelf,
-            turns=self.private_turns(self.turns) if self.turns else [],
-            question=self.private(self.question.text),
+            turns=turns,
+            question=question,
             hits=found.ranking.hits,
             whole=found.whole,
             today=timezone.localdate(),

@@ -94,9 +94,9 @@ def build(brief: Brief, model: LanguageModel) -> Built:
     latest += [text_block(f"Today is {brief.today:%A, %Y-%m-%d}."), asking(shortened(brief.question, budget.question))]
     messages = [*conversation(brief.turns, budget.history), {"role": "user", "content": latest}]
     messages[0] = {"role": "user", "content": shared + messages[0]["content"]}
-    system = "\n\n".join(filter(None, [rules.text, guidance.rules]))
     version = " ".join(filter(None, [rules.version, guidance.version]))
-    request = Request(system, messages, budget.answer, TOOLS if model.native_citations else [])
+    tools = TOOLS if model.native_citations else []
+    request = Request(rules.text, messages, budget.answer, tools, caches_system=True, course_rules=guidance.rules)
     return Built(request, evidence, version, len(shared), used, notice)
 
 

@@ -4,6 +4,7 @@ from itertools import groupby
 
 import regex
 
+from retrieval.extraction import cells_of
 from tutor.chat.drafts import Draft
 from tutor.chat.links import links_in
 from tutor.chat.quoting import Quotes, header_of
@@ -41,11 +42,12 @@ def written(quotes: Quotes) -> Draft:
 
 
 def write_rows(draft: Draft, header: str, rows: list[Span], *, continues: bool) -> None:
-    names = header.split(CELL_BREAK)
+    names = cells_of(header)
     if not continues:
         draft.write(f"\n\n| {' | '.join(map(cell, names))} |\n|{' --- |' * len(names)}")
     for row in rows:
-        draft.write(f"\n| {' | '.join(map(cell, row.text.split(CELL_BREAK, len(names) - 1)))}")
+        cells, last = cells_of(row.text), len(names) - 1
+        draft.write(f"\n| {' | '.join(map(cell, [*cells[:last], CELL_BREAK.join(cells[last:])]))}")
         draft.cite([row])
         draft.write(" |")
 

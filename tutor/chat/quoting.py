@@ -7,6 +7,7 @@ from itertools import groupby, islice, takewhile
 import regex
 
 from retrieval.audience import Audience
+from retrieval.extraction import cells_of
 from retrieval.index.api import Hit, relevance
 from retrieval.index.terms import words
 from tutor.chat.sources import CELL_BREAK, Span, sentences_of, stretches
@@ -143,8 +144,8 @@ def judged(line: list[Span], at: int) -> str:
     span = line[at]
     text = span.text
     if header := header_of(line, at):
-        cells = zip(header.split(CELL_BREAK), text.split(CELL_BREAK), strict=False)
-        text = ", ".join(f"{name}: {cell}" for name, cell in cells)
+        cells = zip(cells_of(header), cells_of(text), strict=False)
+        text = ", ".join(f"{name}: {cell}" for name, cell in cells if cell)
     elif at and POINTS_BACK.match(text) and not line[at - 1].is_heading:
         text = f"{line[at - 1].text[-LONGEST_JUDGED // 2 :]} {text}"
     return ": ".join([*span.hit.headings[-1:], text])[:LONGEST_JUDGED]

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import groupby
 
-from retrieval.extraction import Block, Extraction
+from retrieval.extraction import Block, Extraction, cells_of
 
 PART_CHARACTERS = 30_000
 CONTENTS_ENTRIES = 200
@@ -18,7 +18,7 @@ class Line:
 
     @property
     def cells(self) -> list[str]:
-        return self.text.split(" | ")
+        return cells_of(self.text)
 
     @property
     def heading_level(self) -> int:

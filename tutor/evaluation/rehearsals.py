@@ -17,8 +17,9 @@ from tutor.evaluation.models import GoldenQuestion, Kind
 from tutor.evaluation.runs import Agreement, Attempt
 from tutor.evaluation.trials import any_learner
 from tutor.llm.calls import Payer
-from tutor.llm.masking import mask, without_members
+from tutor.llm.masking import mask
 from tutor.llm.models import Policy
+from tutor.llm.names import Names
 from tutor.llm.routes import routes
 
 
@@ -62,22 +63,25 @@ class Rehearsal:
         if attempt.outcome == Outcome.REFUSED:
             attempt.correct = False if golden.answer else None
             return
+        sources = [f"{each.title}, {each.heading}: {each.quote}" for each in answer.citations]
+        said = MARKERS.sub("", answer.message.answer)
+        names = Names([golden.question, *golden.earlier, golden.answer, said], self.seat.member, sources)
+
+        def private(text: str) -> str:
+            """The judge reads no more than the tutor's model may."""
+            return mask(names.hidden_in(text)) if self.masks else names.hidden_in(text)
+
         case = Case(
-            question=self.private(golden.question),
-            earlier=[self.private(question) for question in golden.earlier],
-            reference=self.private(golden.answer),
-            answer=self.private(MARKERS.sub("", answer.message.answer)),
-            sources=[self.private(f"{each.title}, {each.heading}: {each.quote}") for each in answer.citations],
+            question=private(golden.question),
+            earlier=[private(question) for question in golden.earlier],
+            reference=private(golden.answer),
+            answer=private(said),
+            sources=[private(source) for source in sources],
         )
         if given := grade(case, self.payer):
             attempt.correct, attempt.grounded = given.correct if golden.answer else None, given.grounded
         else:
             attempt.model_failed = True
-
-    def private(self, text: str) -> str:
-        """The judge reads no more than the tutor's model may."""
-        text = without_members(text, self.seat.member)
-        return mask(text) if self.masks else text
 
     def agreement(self) -> list[Agreement]:
         return agreement_on(labelled_sample(), self.payer) if self.has_judge else []

@@ -23,6 +23,7 @@ ID_NUMBER = regex.compile(
     ) (?!\w|[.,]\d)""",
     regex.VERBOSE,
 )
+NAME = "[name]"
 INTRODUCTION = r"\b(?:I am|I['’]m|name is|name['’]s|this is|it['’]s|call me|thanks,|regards,|from)\s+"
 
 
@@ -42,4 +43,4 @@ def without_members(text: str, writer: Member) -> str:
     names = [rf"(?<={INTRODUCTION})(?:{'|'.join(escaped)})"]
     if len(parts) > 1:
         names = [r"\s+".join(escaped), rf"{escaped[0]}\s+{escaped[-1]}", rf"{escaped[-1]},?\s+{escaped[0]}", *names]
-    return regex.sub(rf"(?i)\b(?:{'|'.join(names)})(?!\w)", "[name]", text)
+    return regex.sub(rf"(?i)\b(?:{'|'.join(names)})(?!\w)", NAME, text)

@@ -21,10 +21,13 @@ class Request:
     tools: list[Block] = field(default_factory=list)
     may_use_tools: bool = True
     schema: dict[str, Any] | None = None
+    caches_system: bool = False  # For a system prompt that is the same in every course, so that all keep it warm.
+    course_rules: str = ""  # A second system block, after that mark.
 
     @cached_property
     def prompt_tokens(self) -> int:
-        return tokens_in(json.dumps([self.system, self.messages, self.tools, self.schema], ensure_ascii=False))
+        parts = [self.system, self.course_rules, self.messages, self.tools, self.schema]
+        return tokens_in(json.dumps(parts, ensure_ascii=False))
 
 
 @dataclass

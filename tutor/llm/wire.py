@@ -45,13 +45,20 @@ def output_limit(route: Route, max_tokens: int) -> int:
     return min(max_tokens + route.model.thinking_tokens, route.model.max_output_tokens)
 
 
+def system_blocks(route: Route, request: Request) -> list[Block]:
+    blocks: list[Block] = [{"type": "text", "text": text} for text in (request.system, request.course_rules) if text]
+    if request.caches_system and route.model.min_cacheable_tokens is not None:
+        blocks[0]["cache_control"] = {"type": "ephemeral", "ttl": "1h"}
+    return blocks
+
+
 def parameters(route: Route, request: Request) -> dict[str, Any]:
     model = route.model
     output = {"effort": model.effort, "format": request.schema and {"type": "json_schema", "schema": request.schema}}
     wanted = {
         "model": route.name,
         "max_tokens": output_limit(route, request.max_tokens),
-        "system": request.system and [{"type": "text", "text": request.system}],
+        "system": system_blocks(route, request),
         "messages": request.messages,
         "tools": request.tools,
         "tool_choice": request.tools and not request.may_use_tools and {"type": "none"},

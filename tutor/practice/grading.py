@@ -12,9 +12,10 @@ from tutor.courses.access import Seat
 from tutor.llm import prompts
 from tutor.llm.calls import Payer
 from tutor.llm.completions import complete_as
-from tutor.llm.masking import mask, without_members
+from tutor.llm.masking import mask
 from tutor.llm.messages import ModelFailure
 from tutor.llm.models import Policy
+from tutor.llm.names import Names
 from tutor.llm.prompts import tagged
 from tutor.practice.models import Item, ItemKind, Option, Step
 from tutor.practice.wording import gist
@@ -65,7 +66,8 @@ def grade_text(seat: Seat, step: Step, text: str) -> Grade:
 
 
 def judged(seat: Seat, item: Item, text: str) -> Grade:
-    as_sent, text = mask if is_masked(item.document) else str, without_members(text, seat.member)
+    as_sent = mask if is_masked(item.document) else str
+    text = Names([text], seat.member, [item.quote, item.prompt, item.answer]).hidden_in(text)
     parts = [
         tagged("source", as_sent(item.quote)),
         tagged("asks", as_sent(item.prompt)),

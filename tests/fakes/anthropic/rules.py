@@ -70,6 +70,9 @@ def check(call):
     check_messages(body, model)
     marks = [block for block in nested(block for _, block in call.blocks) if "cache_control" in block]
     require(len(marks) <= 4, "A maximum of 4 blocks with cache_control may be provided")
+    lifetimes = [block["cache_control"].get("ttl", "5m") for block in marks]
+    require(set(lifetimes) <= {"1h", "5m"}, "cache_control.ttl: must be 5m or 1h")
+    require(lifetimes == sorted(lifetimes), "A ttl='1h' cache_control block must not come after a ttl='5m' one")
     cites = {result.get("citations", {}).get("enabled", False) for result in call.search_results}
     require(len(cites) <= 1, "Citations must be enabled on all search results or on none")
     require(not (call.schema and True in cites), "Citations cannot be used with output_config.format")

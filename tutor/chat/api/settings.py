@@ -80,6 +80,7 @@ class DocumentContextLines(Endpoint):
 
     @extend_schema(operation_id="write_context_lines", request=None, responses={202: ContextLinesSerializer})
     def post(self, request: Request, document_id: UUID) -> Response:
+        """It may follow the upload at once: the lines are then written when the document has been read."""
         seat, document = document_for(self.member, document_id)
         context_lines.request_lines(seat, document)
         return Response(self.progress(document), status=202)

@@ -44,6 +44,11 @@ def by_place(citations: Sequence[Citation]) -> list[list[Citation]]:
     return list(places.values())
 
 
+@register.inclusion_tag("chat/upload_options.html")
+def upload_options() -> dict[str, Any]:
+    return {"rate": context_lines.rate()}
+
+
 @register.inclusion_tag("chat/document_options.html", takes_context=True)
 def model_options(context: template.Context, document: Document) -> dict[str, Any]:
     return {

@@ -1,5 +1,6 @@
 """The pages where staff look after a course's documents."""
 
+from contextlib import suppress
 from uuid import UUID
 
 from django.contrib import messages
@@ -16,7 +17,8 @@ from retrieval import versions
 from retrieval.models import UNFINISHED, Document, Status
 from retrieval.readers import limits
 from retrieval.readers.api import ACCEPTED_SUFFIXES
-from tenants.problems import Problem
+from tenants.problems import Conflict, Problem
+from tutor.chat.context_lines import request_lines
 from tutor.courses import documents
 from tutor.courses.access import (
     Seat,
@@ -67,7 +69,10 @@ def upload(request: HttpRequest, course_id: UUID) -> HttpResponse:
         raise Problem(_("Choose a file first."))
     for file in files:
         try:
-            documents.upload_document(seat, file, **form.details())
+            job = documents.upload_document(seat, file, **form.details())
+            if "context_lines" in request.POST:
+                with suppress(Conflict):  # The file's own row says why it has no text.
+                    request_lines(seat, document_in(seat, job.version.document_id))
         except Problem as refusal:
             if scripted:
                 raise
