@@ -100,6 +100,8 @@ def test_small_talk_and_reworking_are_not_refused(ask, anthropic):
     )
     assert len(anthropic.calls) == 2
     assert "No tengo esa información" in ask.then("¿Quién ganó el mundial de fútbol de 1998?")["answer"]
+    anthropic.script(Reply("El examen es el día de Navidad."))
+    assert ask("¿Cuándo y dónde será el final exam de este curso, por favor?")["notice"].startswith("Esta respuesta")
 
 
 def test_distress_gets_the_support_contacts(ask, anthropic, school):

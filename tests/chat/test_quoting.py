@@ -1,7 +1,7 @@
 from django.urls import reverse
 
 from tests.chat.asking import Asker, page_of, stock
-from tests.documents import add_document
+from tests.documents import add_document, make_pdf
 
 NOTES = """# Studio notes
 
@@ -60,3 +60,13 @@ def test_an_empty_cell_keeps_its_column_in_a_quote_and_in_the_document(school):
     page = school.client(school.learner).get(reverse("courses:read", args=[school.course.id, document.id])).text
     assert "<td>Raku</td><td></td><td>06</td></tr><tr><td></td><td>Friday</td>" in page
     assert '<mspace width="1em">' in page
+
+
+def test_a_quote_keeps_its_label_and_its_whole_list_and_leaves_other_rows_out(school):
+    add_document(school, "notes.md", f"{NOTES}\n## Prerequisites\n\nCERAMICS 101\n")
+    steps = ["To recycle clay, do these things:\n\n1. Dry the scraps.", "2. Soak them in water.\n\n3. Knead them."]
+    add_document(school, "recycling.pdf", make_pdf(steps))
+    ask = Asker(school)
+    assert ask("What are the prerequisites?")["answer"].startswith("> Prerequisites\n>\n> CERAMICS 101 [1]")
+    assert "Electric" not in ask("When is the gas kiln?")["answer"]
+    assert "1. Dry the scraps.\n> 2. Soak them in water.\n> 3. Knead them." in ask("How do I recycle clay?")["answer"]

@@ -73,7 +73,8 @@ class Answer:
             cited = {citation.chunk_id for citation in draft.citations}
             self.traced(found.ranking.hits, [hit for hit in found.ranking.hits if hit.chunk_id in cited])
             return
-        quotes, notice = quotes_for(audience, found, is_rework=self.message.intent == Intent.REWORK)
+        language = phrases.language_in(self.message.question)
+        quotes, notice = quotes_for(audience, found, language, is_rework=self.message.intent == Intent.REWORK)
         if hints.is_attempt(self.message.question):
             notice = _("Quotes cannot check your attempt. Compare each of its steps with these sentences.")
         self.take(quote_layout.written(quotes), Outcome.QUOTED, cause, notice)
@@ -152,7 +153,7 @@ class Answer:
             )
 
 
-def quotes_for(audience: Audience, found: Found, *, is_rework: bool) -> tuple[quoting.Quotes, str]:
+def quotes_for(audience: Audience, found: Found, language: str, *, is_rework: bool) -> tuple[quoting.Quotes, str]:
     """With the notice that says what they are."""
     hits = found.ranking.hits
     if whole := found.whole:
@@ -168,10 +169,10 @@ def quotes_for(audience: Audience, found: Found, *, is_rework: bool) -> tuple[qu
     if is_rework:
         return quotes, _("Quotes cannot be reworded, so here is more of what the course says around them.")
     if quotes.doubtful:
-        return quotes, _("These are the closest sentences in the course, and they may not answer your question.")
+        return quotes, phrases.say("doubtful", language)
     if whole:
         return quotes, _("These are only the best matching sentences, not all that the document says.")
-    return quotes, _("These are the best matches, quoted word for word.")
+    return quotes, phrases.say("quoted", language)
 
 
 def label_pages(citations: list[Citation]) -> None:

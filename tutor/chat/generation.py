@@ -204,7 +204,7 @@ class Generation:
     def written(self, notice: str = "") -> bool:
         message = self.answer.message
         message.unsupported = not self.draft.citations and bool(STATEMENT.search(self.draft.answer))
-        warning = _("This answer cites nothing, so it is not backed by the course.") if message.unsupported else ""
+        warning = phrases.say("uncited", phrases.language_in(message.question)) if message.unsupported else ""
         self.answer.take(self.draft, Outcome.ANSWERED, notice, self.built.notice, warning)
         return True
 

@@ -59,9 +59,12 @@ def write_prose(draft: Draft, spans: list[Span]) -> None:
             bullet = marker if marker[0].isdigit() else "-"
             draft.write(f"\n> {bullet} " if position else f"> {bullet} ")
             draft.write(literal(span.text.removeprefix(marker)))
+        elif span.is_row:  # Of a table with no header.
+            draft.write(("\n> - " if position else "> - ") + literal(span.text))
         else:
-            is_apart = span.opens_line and position and (span.start > span.hit.start or spans[position - 1].is_item)
-            draft.write(("\n>\n> " if is_apart else " " if position else "> ") + literal(span.text))
+            last = spans[position - 1]
+            is_apart = span.opens_line and (span.start > span.hit.start or span.start > last.end + 1 or last.is_item)
+            draft.write(("> " if not position else "\n>\n> " if is_apart else " ") + literal(span.text))
     draft.cite(joined(spans))
 
 

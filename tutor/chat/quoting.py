@@ -17,11 +17,13 @@ SEARCHED = 6  # Passages whose sentences compete.
 JUDGED = 6  # Sentences that the cross-encoder reads.
 LONGEST_JUDGED = 400
 # In logits, as far as DOUBTFUL.
-CLOSE, CLOSE_WHEN_SURE = 6.0, 3.0
-PER_RANK = 0.5
+CLOSE = 3.0
+PER_RANK = 0.2
 PER_SHARED_WORD = 1.0
-SURE, DOUBTFUL = 4.0, -5.0
-ENOUGH_CHARACTERS = 450
+SURE, DOUBTFUL = 5.0, -5.0
+LIKELY = 0.15  # The share of search's belief that a passage holds the answer.
+MOST_PASSAGES = 3
+ENOUGH_CHARACTERS = 650
 SECTION_CHARACTERS = 170
 MOST_ROWS = 10
 MOST_LINES = 40
@@ -29,6 +31,10 @@ MOST_LINES = 40
 ASKS_FOR_CODE = regex.compile(r"(?i)\b(?:(?:pseudo)?code (?:for|of)|implement\w*|in python)\b")
 GENERAL_WORDS = set(words("course class policy work explain tell say", "en"))
 POINTS_BACK = regex.compile(r"(?:It|Its|This|That|These|Those|They|Their|He|She|Such|Then|So|Otherwise|However|But)\b")
+ENDS_SENTENCE = regex.compile(r"[\p{Sentence_Terminal}:]\W*$")
+ANNOUNCES = regex.compile(
+    r"(?i)\b(?:as follows|the following|(?:two|three|four|five|several) (?:types|kinds|ways|parts))\b"
+)
 
 Place = tuple[list[Span], int]  # A stretch of sentences, and the position of one.
 
@@ -40,25 +46,22 @@ class Quotes:
     doubtful: bool = False
 
 
-def lines_of(hits: Sequence[Hit]) -> list[list[Span]]:
-    return [[span for hit in run for span in sentences_of(hit)] for run in stretches(hits)]
+def lines_of(hits: Sequence[Hit], *, across_pages: bool = False) -> list[list[Span]]:
+    return [[span for hit in run for span in sentences_of(hit)] for run in stretches(hits, across_pages=across_pages)]
 
 
 def best_sentences(audience: Audience, query: str, hits: Sequence[Hit], *, widen: bool = False) -> Quotes:
     """With `widen`, each comes with the sentences around it."""
-    lines, asked = lines_of(hits), stems(query)
+    lines, asked = lines_of(hits, across_pages=True), stems(query)
     scored, best_logit = contenders(audience, query, hits, lines)
-    is_sure = best_logit >= SURE
-    least = scored[0][0] - (CLOSE_WHEN_SURE if is_sure else CLOSE)
-    close = [with_context(*place, reach=2 * widen) for score, place in scored if score >= least]
-    if is_sure:
-        backup = [with_context(*place, reach=0) for _, place in scored if place[0][place[1]].hit is hits[0]][:1]
+    close = [with_context(*place, reach=2 * widen) for score, place in scored if score >= scored[0][0] - CLOSE]
+    if best_logit >= SURE:
+        backups = [with_context(*place, reach=0) for _, place in scored if place[0][place[1]].hit is hits[0]][:1]
     else:
-        # No one sentence plainly answers, and then the passage that search ranks first is the better guess.
-        backup = [
-            [line[at] for line in lines for at in range(len(line)) if line[at].hit is hits[0] and can_stand(line, at)]
-        ]
-    picks = [*section_named(asked, lines[:2]), *close[:1], *backup, *close[1:]]
+        # No one sentence plainly answers, and then the passages that search finds likely are the better guess.
+        likely = [hits[0], *(hit for hit in hits[1:MOST_PASSAGES] if hit.score >= LIKELY)]
+        backups = [gist_of(hit, lines, asked - GENERAL_WORDS) for hit in likely]
+    picks = [*section_named(asked, lines[:2]), *close[:1], *backups, *close[1:]]
     if ASKS_FOR_CODE.search(query):
         code = ([span] for line in lines for span in line if span.is_code and span.hit.version_id == hits[0].version_id)
         picks = [*islice(code, 1), *picks]
@@ -68,8 +71,24 @@ def best_sentences(audience: Audience, query: str, hits: Sequence[Hit], *, widen
             break
         said = {span.text for span in chosen}
         chosen |= {span: position for span in spans if span.text not in said}
+    for line in lines:
+        if len(line) > 1 and line[0].is_heading and line[1] in chosen and is_fragment(line[1]):
+            chosen[line[0]] = chosen[line[1]]
     runs = [run for line in lines for run in runs_in(line, chosen)]
     return Quotes(sorted(runs, key=lambda run: min(chosen[span] for span in run)), lines, best_logit < DOUBTFUL)
+
+
+def is_fragment(span: Span) -> bool:
+    """Such as "MATH 132", which means nothing without the heading "Prerequisites"."""
+    return not (span.is_row or span.is_code or ENDS_SENTENCE.search(span.text))
+
+
+def gist_of(hit: Hit, lines: list[list[Span]], asked: set[str]) -> list[Span]:
+    """The passage without its code and, if the question names some rows of a table, without the others."""
+    places = ((line, at) for line in lines for at, span in enumerate(line) if span.hit is hit and not span.is_code)
+    spans = [line[at] for line, at in places if can_stand(line, at)]
+    named = [span for span in spans if span.is_row and asked & stems(span.text)]
+    return [span for span in spans if not (named and span.is_row) or span in named]
 
 
 def stems(text: str) -> set[str]:
@@ -156,13 +175,11 @@ def with_context(line: list[Span], at: int, reach: int) -> list[Span]:
     if first and POINTS_BACK.match(line[first].text):
         first -= 1
     following = line[last + 1 :]
-    if line[last].text.endswith(":") or (
-        following and (following[0].is_code or following[0].is_item > line[last].is_item)
-    ):
+    if line[last].text.endswith(":") or (following and following[0].is_item > line[last].is_item):
         listed = takewhile(lambda span: span.is_item or span.is_row or not span.opens_line, following[1:8])
         last += len(following[:1]) + len(list(listed))
     elif following and not line[last].is_row:
-        is_label = len(line[last].text) < 30 or line[last].text.endswith("?")
+        is_label = len(line[last].text) < 30 or line[last].text.endswith("?") or bool(ANNOUNCES.search(line[last].text))
         last += is_label or bool(POINTS_BACK.match(following[0].text) and not following[0].opens_line)
     return [span for span in line[first : last + 1] if not span.is_heading] or [line[at]]
 

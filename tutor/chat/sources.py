@@ -67,13 +67,14 @@ def joined(spans: Iterable[Span]) -> list[Span]:
     return [Span(run[0].hit, run[0].start, run[-1].end) for run in runs]
 
 
-def stretches(hits: Sequence[Hit]) -> list[list[Hit]]:
+def stretches(hits: Sequence[Hit], *, across_pages: bool = False) -> list[list[Hit]]:
     """Neighbours on one page and under one heading, joined in reading order. The best ranked comes first."""
     rank = {hit.chunk_id: position for position, hit in enumerate(hits)}
     runs: list[list[Hit]] = []
     for hit in sorted(hits, key=lambda hit: hit.chunk_id):
         last = runs[-1][-1] if runs else None
-        if last and (last.chunk_id + 1, last.page, last.headings) == (hit.chunk_id, hit.page, hit.headings):
+        follows = last and (last.chunk_id + 1, last.headings) == (hit.chunk_id, hit.headings)
+        if last and follows and (across_pages or last.page == hit.page):
             runs[-1].append(hit)
         else:
             runs.append([hit])
