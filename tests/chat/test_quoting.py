@@ -55,11 +55,12 @@ def test_tables_lists_code_and_formulas_keep_their_form(school):
 
 def test_an_empty_cell_keeps_its_column_in_a_quote_and_in_the_document(school):
     table = "| Kiln | Day | Cone |\n|---|---|---|\n| Electric | Monday | 6 |\n| Raku | | 06 |\n| | Friday | 10 |"
-    document = add_document(school, "kilns.md", f"# Kilns\n\n{table}\n\n$$a \\quad b$$")
+    document = add_document(school, "kilns.md", f"# Kilns\n\n{table}\n\n$$a \\quad b \\log n$$")
     assert "| Raku |  | 06 [" in Asker(school)("Which cone is the raku kiln fired to?")["answer"]
     page = school.client(school.learner).get(reverse("courses:read", args=[school.course.id, document.id])).text
     assert "<td>Raku</td><td></td><td>06</td></tr><tr><td></td><td>Friday</td>" in page
     assert '<mspace width="1em">' in page
+    assert '<mo lspace="0.17em" rspace="0.17em">log</mo>' in page
 
 
 def test_a_quote_keeps_its_label_and_its_whole_list_and_leaves_other_rows_out(school):

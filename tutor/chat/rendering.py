@@ -23,6 +23,9 @@ from tutor.chat.links import ANY_LINK, address_of, identity, trimmed
 LONGEST_FORMULA = 2000
 BRACKETED_MATH = regex.compile(r"\\\((?P<math_inline>.{1,2000}?)\\\)|\\\[(?P<math_block>.{1,2000}?)\\\]", regex.DOTALL)
 MARKERS = regex.compile(r"(?<!\S)(?:\[(\d{1,3})\])+")
+# Browsers put no space around a function's name, so "n log n" would read "nlogn".
+FUNCTION_NAME = regex.compile(r"<mi>(log|ln|lg|exp|det|gcd|(?:arc)?(?:sin|cos|tan)h?|sec|csc|cot)</mi>")
+SPACED_NAME = r'<mo lspace="0.17em" rspace="0.17em">\1</mo>'
 MATH_TAGS = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "msub", "msup", "msubsup", "mfrac", "msqrt", "mroot"),
     *("mover", "munder", "munderover", "mtable", "mtr", "mtd", "mstyle", "mpadded", "menclose"),
@@ -34,6 +37,7 @@ TEXT_TAGS = {
 }
 ATTRIBUTES = {
     **dict.fromkeys(MATH_TAGS, MATH_ATTRIBUTES),
+    "mo": MATH_ATTRIBUTES | {"lspace", "rspace"},
     "mspace": {"width"},
     "mtd": {"columnalign"},
     "a": {"href", "class", "aria-label", "target"},
@@ -70,6 +74,7 @@ def typeset(tex: str, display: str) -> str:
         mathml = ""
     if not mathml or len(tex) > LONGEST_FORMULA:
         return format_html("<code>{}</code>", tex)
+    mathml = FUNCTION_NAME.sub(SPACED_NAME, mathml)
     return f'<span class="formula" tabindex="0">{mathml}</span>' if display == "block" else mathml
 
 
