@@ -197,3 +197,13 @@ def test_a_fault_tells_the_client_nothing_of_itself(school, server, monkeypatch)
 def test_the_web_process_starts_without_the_sdk():
     program = "import sys, tutor.site.asgi, tutor.site.urls; sys.exit('mcp' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_an_exam_pause_covers_asking_and_searching(school, server):
+    stock(school)
+    pause = {"ends_at": "2099-01-01T12:00Z", "reason": "Midterm."}
+    school.api(school.instructor).post(f"/api/v1/courses/{school.course.id}/pauses", pause)
+    _, *refusals = use(
+        address(server, school), school.key(school.learner), ("search", {"query": "kiln"}), ("ask", EXAM)
+    )
+    assert ["Midterm." in refusal for refusal in refusals] == [True, True]

@@ -80,7 +80,7 @@ class PauseList(Endpoint):
 
     @extend_schema(operation_id="create_pause", responses={201: PauseSerializer})
     def post(self, request: Request, course_id: UUID) -> Response:
-        """While it lasts, questions and practice get 423 with the code `tutor_paused`, unless asked as staff."""
+        """While it lasts, questions, search and practice get 423 `tutor_paused`, unless asked as staff."""
         pause = arrangements.add_pause(staff_seat_in(self.member, course_id), **self.validated(PauseSerializer))
         return Response(PauseSerializer(pause).data, status=201)
 

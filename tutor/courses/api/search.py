@@ -11,6 +11,7 @@ from tutor.courses.access import asking_seat_in
 from tutor.courses.searching import search_in_turn
 from tutor.site.fields import JsonObject, Text
 from tutor.site.rest import Endpoint
+from tutor.teaching.plans import plan_of
 
 MOST_NAMES = 1000
 
@@ -97,5 +98,7 @@ class Search(Endpoint):
         """The ranking that `/query` uses, best first, before the relevance floor."""
         body = self.validated(SearchSerializer)
         seat = asking_seat_in(self.member, body.pop("course_id"), body.pop("as_member"))
-        ranking = search_in_turn(seat.audience(), **body)
+        audience = seat.audience()
+        plan_of(audience).require_unpaused()
+        ranking = search_in_turn(audience, **body)
         return Response({"results": [result(hit) for hit in ranking.hits]})

@@ -21,6 +21,7 @@ from tutor.courses.api.search import result
 from tutor.courses.listing import in_reading_order, with_progress
 from tutor.courses.searching import search_in_turn
 from tutor.site.fields import CONTROLS
+from tutor.teaching.plans import plan_of
 
 DOCUMENTS_AT_ONCE = 100
 # Larger than any count of documents, pages or characters, and within PostgreSQL's integers.
@@ -74,7 +75,9 @@ def search(member: Member, seat: Seat, given: Search) -> dict[str, Any]:
 
     The nearest may still be off the subject. To see around one, give `read` its document_id and a start near its span.
     """
-    ranking = search_in_turn(seat.audience(), given.query, top_k=given.top_k)
+    audience = seat.audience()
+    plan_of(audience).require_unpaused()
+    ranking = search_in_turn(audience, given.query, top_k=given.top_k)
     return {"results": [result(hit) for hit in ranking.hits]}
 
 
