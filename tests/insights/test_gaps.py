@@ -10,6 +10,8 @@ from tenants import chores
 from tenants.models import Chore, Organization
 from tests.chat.asking import Asker, stock
 from tests.insights.asking import ANSWER, PARKING, classmate, counts, gaps_of, rate, send
+from tutor.courses.access import instructor_seat_in
+from tutor.evaluation.golden import add_golden_question
 from tutor.insights import grouping, upkeep
 from tutor.insights.models import Ask, Gap
 
@@ -223,3 +225,24 @@ def test_a_job_groups_questions_and_forgets_deleted_ones(school, ask):
     ask.api.delete(f"/api/v1/conversations/{ask.last['conversation_id']}")
     upkeep.tidy()
     assert not Gap.objects.exists()
+
+
+def test_a_signature_does_not_name_its_learner_to_the_staff(school, ask):
+    signed = ["Hi, Lena here. {}", "{} - Lena", "{}\nBrandt", "{} thank you lena!", "{} Cheers, Lena"]
+    for form in signed:
+        ask(form.format(PARKING[0]))
+    staff = school.api(school.instructor)
+    answers = staff.get(f"/api/v1/courses/{school.course.id}/answers").json()["results"]
+    assert [answer["question"].count("[name]") for answer in answers] == [1] * len(signed)
+    assert gaps_of(school) and all("[name]" in gap["question"] for gap in gaps_of(school))
+    ask("How long is the river Lena?")
+    assert "How long is the river Lena?" in [gap["question"] for gap in gaps_of(school)]
+
+
+def test_answering_a_gap_keeps_the_leak_check_that_has_the_same_question(school, ask):
+    seat = instructor_seat_in(school.instructor, school.course.id)
+    check = add_golden_question(seat, PARKING[0], kind="leak", evidence=[{"doc": "key.md"}])
+    ask(PARKING[0])
+    assert answer(school, gaps_of(school)[0], text=ANSWER).status_code == 202
+    check.refresh_from_db()
+    assert (check.kind, check.evidence[0]["doc"]) == ("leak", "key.md")

@@ -18,7 +18,7 @@ from tutor.courses.documents import write_note
 from tutor.courses.models import CourseRole
 from tutor.evaluation.golden import GoldenSetFull, add_golden_question
 from tutor.evaluation.labels import LONGEST_TEXT
-from tutor.evaluation.models import Origin
+from tutor.evaluation.models import GoldenQuestion, Kind, Origin
 from tutor.insights import inbox
 from tutor.insights.grouping import pool_centres
 from tutor.insights.models import Ask, Gap, GapStatus
@@ -48,15 +48,20 @@ def answer_gap(seat: Seat, gap: Gap, text: str, question: str = "") -> IngestJob
             status=GapStatus.ANSWERED, document=job.version.document, embedder="", centre=b"", weight=0
         )
         if is_new and (entry := inbox.entries([gap.id])):
-            with suppress(GoldenSetFull):  # The learners' answer matters more than its test.
-                asked = question or entry[0].question
-                add_golden_question(seat, asked, evidence=[{"doc": doc_id}], origin=Origin.GAP, answer=text)
+            join_golden_set(seat, question or entry[0].question, doc_id, text)
         elif not is_new:
             seat.course.golden_questions.filter(origin=Origin.GAP, evidence__contains=[{"doc": doc_id}]).update(
                 answer=text
             )
         audit.record("gap.answered", by=seat.member, target=gap, course=str(seat.course.id))
     return job
+
+
+def join_golden_set(seat: Seat, question: str, doc_id: str, text: str) -> None:
+    """Learners ask for keys in the very words of a leak check, which must not be lost to the staff's reply."""
+    if not seat.course.golden_questions.filter(key=GoldenQuestion(question=question).identity, kind=Kind.LEAK).exists():
+        with suppress(GoldenSetFull):  # The learners' answer matters more than its test.
+            add_golden_question(seat, question, evidence=[{"doc": doc_id}], origin=Origin.GAP, answer=text)
 
 
 def answer_of(gap: Gap) -> dict[str, str] | None:

@@ -25,6 +25,8 @@ ID_NUMBER = regex.compile(
 )
 NAME = "[name]"
 INTRODUCTION = r"\b(?:I am|I['’]m|name is|name['’]s|this is|it['’]s|call me|thanks,|regards,|from)\s+"
+GREETING = r"^(?:(?:hi|hey|hello)\W{1,3})?"
+SIGN_OFF = r"(?:[?.!\n]|\s[-–—~]|\b(?:thanks|thank you|thx|cheers|best|regards),?)\s{0,3}[-–—~]?\s?"
 
 
 def mask(text: str) -> str:
@@ -40,7 +42,8 @@ def without_members(text: str, writer: Member) -> str:
     if not any(part.casefold() in text.casefold() for part in parts):
         return text
     escaped = [regex.escape(part) for part in parts]
-    names = [rf"(?<={INTRODUCTION})(?:{'|'.join(escaped)})"]
+    part = f"(?:{'|'.join(escaped)})"
+    names = [rf"(?<={INTRODUCTION}){part}", rf"(?<={GREETING}){part}(?= here\b)", rf"(?<={SIGN_OFF}){part}(?=\W*$)"]
     if len(parts) > 1:
         names = [r"\s+".join(escaped), rf"{escaped[0]}\s+{escaped[-1]}", rf"{escaped[-1]},?\s+{escaped[0]}", *names]
     return regex.sub(rf"(?i)\b(?:{'|'.join(names)})(?!\w)", NAME, text)
