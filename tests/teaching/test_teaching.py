@@ -5,9 +5,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from tenants.models import Organization
 from tests.billing.spending import later
 from tests.chat.asking import Asker, stock
-from tests.documents import add_document
+from tests.documents import add_document, make_zip
 from tests.fakes.anthropic import Reply
 from tests.practice.practising import Practiser, add_cells
 from tutor.chat.phrases import REFUSAL
@@ -85,7 +86,8 @@ def test_a_pause_covers_questions_and_practice_for_its_hours(school, course):
     with later(hours=2):
         pages = school.client(school.learner)
         refusals = [ask.post(question), learner.post(doc_id="cells"), learner.send(step, action="reveal")]
-        assert [(each.status_code, each.json()["code"]) for each in refusals] == [(423, "tutor_paused")] * 3
+        refusals.append(ask.api.post("/api/v1/search", {"course_id": str(school.course.id), "query": question}))
+        assert [(each.status_code, each.json()["code"]) for each in refusals] == [(423, "tutor_paused")] * 4
         assert 3500 < int(refusals[0]["Retry-After"]) <= 3601
         assert pages.post(f"/courses/{school.course.id}/ask", {"question": question}).status_code == 423
         assert "Midterm." in pages.get(f"/courses/{school.course.id}").text
@@ -164,3 +166,61 @@ def test_teaching_costs_an_ordinary_question_one_query(school, homework):
     with CaptureQueriesContext(connection) as captured:
         assert hint_for(plan_of(audience), "What is a test bar?", []) is None
     assert sum(query["sql"].startswith("SELECT") for query in captured) == 1
+
+
+def test_a_released_key_is_closed_again_in_a_copy_of_the_course(school, course, homework):
+    staff = school.api(school.instructor)
+    staff.post(f"{course}/assignments", homework | {"due_at": hours(-48), "key_release_at": hours(-24)})
+
+    def key_in_copy(**shift):
+        copy = staff.post(f"{course}/copies", {"title": "Next term", **shift}).json()
+        [assigned] = staff.get(f"/api/v1/courses/{copy['id']}/assignments").json()["results"]
+        return assigned["key_is_released"], bool(assigned["key_release_at"])
+
+    assert key_in_copy() == (False, False)
+    assert key_in_copy(shift_days=182) == (False, True)
+    assert staff.get(f"{course}/assignments").json()["results"][0]["key_is_released"]
+
+
+def test_the_files_of_an_archive_are_due_when_it_is(school, course):
+    add_document(school, "notes.md", NOTES)
+    add_document(school, "homework.zip", make_zip({"homework.md": HOMEWORK}), doc_id="homework")
+    school.api(school.instructor).post(f"{course}/assignments", {"doc_id": "homework", "due_at": hours(24)})
+    assert "Until it is due" in Asker(school)(PARAPHRASE)["notice"]
+    with later(hours=30):
+        assert Asker(school)(PARAPHRASE)["hint_step"] == 0
+
+
+def test_times_are_typed_and_shown_in_the_organizations_zone(school, course):
+    Organization.objects.filter(id=school.organization.id).update(time_zone="America/Chicago")
+    homework, key = add_document(school, "homework.md", HOMEWORK), add_document(school, "key.md", KEY)
+    pages, staff = school.client(school.instructor), school.api(school.instructor)
+    teaching = f"/courses/{school.course.id}/teaching"
+    pages.post(f"{teaching}/pauses", {"starts_at": "2099-01-05T10:00", "ends_at": "2099-01-05T12:00"})
+    typed = {"due_at": "2099-07-03T17:00", "key_release_at": "2099-07-06T09:00"}
+    pages.post(f"{teaching}/assignments", {"document": homework.id, "key": key.id, **typed})
+
+    assert staff.get(f"{course}/pauses").json()["results"][0]["ends_at"] == "2099-01-05T12:00:00-06:00"
+    assert "12:00 CST" in pages.get(f"{teaching}/pauses").text
+    form = pages.get(f"{teaching}/assignments?edit={homework.id}").text
+    assert all(shown in form for shown in ("America/Chicago", "17:00 CDT", "09:00 CDT", *typed.values()))
+    assert "17:00 CDT" in pages.get(f"/courses/{school.course.id}/documents").text
+    assert "17:00 CDT" in Asker(school)(PARAPHRASE)["notice"]
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        "A strip of clay with a line of known length is called a ______.",
+        "Define a test bar, a strip of clay that potters fire.",
+        "Which of the following shows the shrinkage of clay after firing? (a) a cone (b) a test bar",
+        "True or false: a strip of clay can show the shrinkage after firing.",
+    ],
+)
+def test_with_no_model_no_hint_quotes_the_answer_to_a_problem_of_recall(school, problem):
+    add_document(school, "notes.md", NOTES)
+    add_document(school, "quiz.md", f"# Quiz 1\n\n1. {problem}", kind="assignment")
+    ask = Asker(school)
+    answers = [ask(problem), ask.then("another hint"), ask.then("another hint")]
+    assert [answer["hint_step"] for answer in answers] == [1, 2, 3]
+    assert answers[0]["citations"] and not any("known length" in answer["answer"] for answer in answers)

@@ -18,7 +18,7 @@ from retrieval.sharing import Access
 from retrieval.storage import stored_pages
 from tenants.problems import Conflict
 from tutor.courses.access import Seat
-from tutor.courses.models import Course, CourseRole, Enrolment, Group
+from tutor.courses.models import Course, CourseRole, Enrolment, Group, Kind
 from tutor.courses.signals import course_copied
 
 
@@ -78,8 +78,11 @@ def copy_course(seat: Seat, title: str, *, shift_days: int = 0) -> Course:
     copies: dict[UUID, Document] = {}
     originals = versions.locked_documents().filter(collection_id=seat.course.collection_id).select_related("material")
     for original in originals.order_by(F("archive").asc(nulls_first=True), "created_at"):
+        release_at = shifted(original.release_at)
+        # A key that was released to the last class must not be open to the next from its first day.
+        is_open_key = original.material.kind == Kind.ANSWER_KEY and not (release_at and release_at > timezone.now())
         # A group that is gone keeps its id, which admits nobody. Dropping it would admit everybody.
-        access = Access(original.staff_only, [groups.get(g, g) for g in original.groups], shifted(original.release_at))
+        access = Access(original.staff_only or is_open_key, [groups.get(g, g) for g in original.groups], release_at)
         archive = copies.get(original.archive_id) if original.archive_id else None
         if copy := documents.copy(original, course.collection, access, archive):
             copies[original.id] = copy

@@ -81,8 +81,8 @@ def update_document(seat: Seat, document: Document, **details: Unpack[Details]) 
     access = access_changes(seat, details)
     document = documents.revise(document, access, title=details.get("title"), metadata=details.get("metadata"))
     Material.objects.filter(document=document).update(**material_changes(details))
-    if "kind" in details:
-        Material.objects.filter(document__archive=document).update(kind=details["kind"])
+    if inherited := {name: value for name, value in details.items() if name in ("kind", "due_at")}:
+        Material.objects.filter(document__archive=document).update(**inherited)
     audit.record("document.changed", by=seat.member, target=document, course=str(seat.course.id), **logged(details))
     return document
 

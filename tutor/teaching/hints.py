@@ -12,7 +12,7 @@ from retrieval.index.questions import lean_of
 from tutor.chat import finding, quote_layout, quoting
 from tutor.chat.drafts import Draft
 from tutor.chat.questions import Turn
-from tutor.chat.sources import joined
+from tutor.chat.sources import joined, sentences_of
 from tutor.teaching.matching import Match, match
 from tutor.teaching.plans import Plan, moment
 from tutor.teaching.problems import LOGISTICS
@@ -80,28 +80,31 @@ def places_in(hits: Sequence[Hit]) -> list[list[Hit]]:
 
 
 def from_the_material(audience: Audience, hint: Hint, hits: Sequence[Hit]) -> Draft:
-    """Where to read, then the sentences to use, then further places, and last a person to ask."""
-    places = places_in(hits)
-    place = places[max(0, hint.step - 2)] if places and hint.step <= len(places) + 1 else []
+    """Where to read, then the sentences to use, then further places, and last a person to ask.
+
+    The sentences would be the answer to a problem of recall, so that gets only the places.
+    """
+    problem, places = hint.match.problem, places_in(hits)
+    only_points = hint.step == 1 or problem.is_recall
+    at = hint.step - (1 if only_points else 2)
     opening = _("I cannot check your attempt, but you can: test each of its steps against the course.")
-    draft = Draft(())
-    if not place:
+    draft, lead = Draft(()), ""
+    if at >= len(places):
         lead = _("I have no further hint from the course's material.")
         closing = _("Write down what you tried and where it stops working, and ask your instructor about that step.")
     else:
-        where = quote_layout.literal(" › ".join(dict.fromkeys([place[0].title, *place[0].headings[-1:]])))
-        quotes = quoting.best_sentences(audience, hint.match.problem.text, place, widen=True)
-        runs = quotes.runs[:1]
-        if hint.step == 1:
-            lead, closing = "", _("Which idea there fits your problem?")
-            draft.write(_("Write down what the problem gives you and what it asks for. Then read **%s**.") % where)
-            draft.cite(joined(span for run in runs for span in run)[:1])
+        best = places[at][0]
+        where = quote_layout.literal(" › ".join(dict.fromkeys([best.title, *best.headings[-1:]])))
+        if only_points:
+            first = _("Write down what the problem gives you and what it asks for. Then read **%s**.")
+            draft.write((_("Read **%s** too.") if at else first) % where)
+            draft.cite(joined(sentences_of(best)))
             draft.close()
+            closing = _("Which idea there fits your problem?")
         else:
-            draft = quote_layout.written(replace(quotes, runs=runs))
-            lead = (
-                _("Look closely at this, from **%s**:") if hint.step == 2 else _("This may help too, from **%s**:")
-            ) % where
+            quotes = quoting.best_sentences(audience, problem.text, places[at], widen=True)
+            draft = quote_layout.written(replace(quotes, runs=quotes.runs[:1]))
+            lead = (_("This may help too, from **%s**:") if at else _("Look closely at this, from **%s**:")) % where
             closing = _("Try it by hand on the smallest example that you can make up. What do you notice?")
     parts = [opening if hint.is_attempt else "", lead, draft.answer.strip(), closing]
     draft.answer = "\n\n".join(filter(None, parts))

@@ -26,6 +26,11 @@ FRAME = regex.compile(
     r"(?i)\([a-h]\)|_{2,}|\b(?:which (?:one )?of (?:the following|these)|all of the above"
     r"|explain|describe|correct(?:ly)?)\b"
 )
+# A sentence of the lectures answers these outright.
+RECALL = regex.compile(
+    r"""(?ixm) (?<!\w)_{3,} | \bwhich\ (?:one\ )?of\ (?:the\ following|these)\b | \btrue\ or\ false\b
+      | (?:^|[.:]\ )(?:define|name|list|what\ (?:is|are)\ (?![^?]*\d)|who|when\ (?:did|was))\b"""
+)
 FEWEST_TERMS = 3
 LONGEST = 3000
 MOST_PROBLEMS = 200
@@ -54,6 +59,10 @@ class GradedProblem:
     @cached_property
     def terms(self) -> frozenset[str]:
         return terms_in(self.text)
+
+    @property
+    def is_recall(self) -> bool:
+        return bool(RECALL.search(self.text))
 
 
 @dataclass(frozen=True)
