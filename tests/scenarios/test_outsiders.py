@@ -19,12 +19,17 @@ from tests.database import execute
 from tests.environment import PORT
 from tests.scenarios.belongings import BEARER_PARAMETERS, SECRET, belongings_of
 from tutor.courses.courses import create_course
+from tutor.courses.models import CourseRole
 
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 NAMED_GROUP = re.compile(r"\(\?P(<\w+>)[^)]*\)")
-REFUSALS = (400, 401, 403, 404, 405, 410)
+# Not 400: the route might have taken a better body.
+REFUSALS = (401, 403, 404, 405, 410)
 ELSEWHERE = "another organization's owner, on their own host"
 COLLEAGUE = "another course's instructor"
+CLASSMATE = "another learner of the course"
+# What is one learner's, and no business of the others.
+PERSONAL_PARAMETERS = {"conversation_id", "message_id", "round_id", "key_id", "member_id", "enrolment_id"}
 # What merely showing up may write.
 BOOKKEEPING = ("django_session", "accounts_apikey", "accounts_auditentry")
 # All that answers without a sign-in, a key or a link.
@@ -112,7 +117,7 @@ def answered(client, some_routes, values):
             with enter(None):
                 status, text = call(client, route, method, values)
             assert SECRET not in text and status < 500, f"{method} {route.pattern} gave {status}"
-            if status not in REFUSALS:
+            if status not in REFUSALS and (route.pattern, status) != ("/billing/webhook", 400):  # It is unsigned.
                 patterns.add(route.pattern)
     return patterns
 
@@ -155,6 +160,9 @@ def test_the_walk_uses_real_addresses(school, values):
 def test_no_route_gives_an_outsider_anything(school, other_school, operator, values):
     colleague = Member.objects.create(email="colleague@north.example", role=Role.INSTRUCTOR)
     own_course = values | {"course_id": create_course("Glass", by=colleague).id}
+    classmate = Member.objects.create(email="classmate@north.example")
+    school.course.enrolments.create(member=classmate, role=CourseRole.LEARNER)
+    classmate_s_clients = (school.client(classmate), school.api(classmate))
     stolen_cookie = Client(headers={"host": school.host})
     stolen_cookie.cookies.load(other_school.cookies(other_school.owner))
     operator_s_cookie = school.client()
@@ -186,8 +194,12 @@ def test_no_route_gives_an_outsider_anything(school, other_school, operator, val
                 attempt(who, clients, route, values)
         if route.parameters > {"course_id"}:
             attempt(f"{COLLEAGUE}, through their own", outsiders[COLLEAGUE], route, own_course)
+        if route.parameters & PERSONAL_PARAMETERS:
+            attempt(CLASSMATE, classmate_s_clients, route, values)
 
     assert faults == []
+    for pages, api in (outsiders[ELSEWHERE], outsiders[COLLEAGUE], classmate_s_clients):
+        assert pages.get("/account").status_code == api.get("/api/v1/me").status_code == 200, "signed out on the way"
     assert contents_of(school.organization.schema_name) == before
 
 
