@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -122,8 +123,11 @@ def labelled_evidence(message: Message) -> list[dict[str, str]]:
 
 
 def hits_of(message: Message, audience: Audience) -> dict[int, Hit]:
-    scope = scope_of(audience, None) if message.trace else None
-    return passages.read(scope, [int(step["chunk_id"]) for step in message.trace]) if scope else {}
+    """Without those that have left the index since."""
+    if not message.trace or not (scope := scope_of(audience, None)):
+        return {}
+    ids = np.array([int(step["chunk_id"]) for step in message.trace], np.int64)
+    return passages.read(scope, ids[scope.place(ids)[1]])
 
 
 def first_finding(message: Message) -> Finding:
