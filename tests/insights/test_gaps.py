@@ -235,6 +235,10 @@ def test_a_signature_does_not_name_its_learner_to_the_staff(school, ask):
     answers = staff.get(f"/api/v1/courses/{school.course.id}/answers").json()["results"]
     assert [answer["question"].count("[name]") for answer in answers] == [1] * len(signed)
     assert gaps_of(school) and all("[name]" in gap["question"] for gap in gaps_of(school))
+    ask(f"My student id is 20261234. {PARKING[0]}")
+    pages = [f"/gaps/{gap['id']}" for gap in gaps_of(school)] + [f"/messages/{ask.last['message_id']}/why"]
+    shown = " ".join(school.client(school.instructor).get(page).text for page in pages)
+    assert "My student id is [id]" in shown and "20261234" not in shown
     ask("How long is the river Lena?")
     assert "How long is the river Lena?" in [gap["question"] for gap in gaps_of(school)]
 

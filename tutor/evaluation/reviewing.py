@@ -18,7 +18,7 @@ from tutor.evaluation.labels import LONGEST_TEXT, MOST_EVIDENCE, BadLabel
 from tutor.evaluation.matching import Library
 from tutor.evaluation.models import GoldenQuestion, Origin
 from tutor.evaluation.trials import any_learner
-from tutor.llm.masking import without_members
+from tutor.llm.masking import mask, without_members
 
 PAGE_SIZE = 30
 SELECTIONS = {
@@ -53,14 +53,18 @@ def asker_name(message: Message) -> str | None:
     return str(message.conversation.member) if is_named else None
 
 
+def unsigned(text: str, message: Message) -> str:
+    """Learners sign their questions with a name, a student number or a way to reach them."""
+    return without_members(mask(text), message.conversation.member)
+
+
 def as_staff_read(text: str, message: Message) -> str:
-    """Learners also sign their questions."""
-    return text if asker_name(message) else without_members(text, message.conversation.member)
+    return text if asker_name(message) else unsigned(text, message)
 
 
 def keep_as_golden(seat: Seat, message: Message, expected: str = "") -> GoldenQuestion:
     """With the sentence that should have been found or, without one, with what the answer cites and says."""
-    question = without_members(message.standalone, message.conversation.member)
+    question = unsigned(message.standalone, message)
     known = seat.course.golden_questions.filter(key=GoldenQuestion(question=question).identity).first()
     if known and not expected:  # A learner's thumb does not outweigh the staff's own label.
         return known
