@@ -5,6 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from retrieval.models import Document
 from tenants.models import Organization
 from tests.billing.spending import later
 from tests.chat.asking import Asker, stock
@@ -165,7 +166,7 @@ def test_teaching_costs_an_ordinary_question_one_query(school, homework):
     hint_for(plan_of(audience), "Warm up", [])
     with CaptureQueriesContext(connection) as captured:
         assert hint_for(plan_of(audience), "What is a test bar?", []) is None
-    assert sum(query["sql"].startswith("SELECT") for query in captured) == 1
+    assert sum("SELECT" in query["sql"] for query in captured) == 1
 
 
 def test_a_released_key_is_closed_again_in_a_copy_of_the_course(school, course, homework):
@@ -224,3 +225,12 @@ def test_with_no_model_no_hint_quotes_the_answer_to_a_problem_of_recall(school, 
     answers = [ask(problem), ask.then("another hint"), ask.then("another hint")]
     assert [answer["hint_step"] for answer in answers] == [1, 2, 3]
     assert answers[0]["citations"] and not any("known length" in answer["answer"] for answer in answers)
+
+
+def test_sharing_every_document_at_once_leaves_keys_closed(school):
+    notes = add_document(school, "notes.md", NOTES, visibility="staff")
+    key = add_document(school, "key.md", KEY, kind="answer_key")
+    ticked = {"action": "learners", "documents": [notes.id, key.id]}
+    page = school.client(school.instructor).post(f"/courses/{school.course.id}/documents/several", ticked, follow=True)
+    assert "Answer keys were left as they are" in page.text
+    assert dict(Document.objects.values_list("source", "staff_only")) == {"notes.md": False, "key.md": True}

@@ -30,6 +30,7 @@ from tutor.courses.access import (
 )
 from tutor.courses.forms import DetailsForm, DocumentForm, NoteForm, SelectionForm, initial_details
 from tutor.courses.listing import matching, with_progress
+from tutor.courses.models import Kind, Visibility
 from tutor.courses.views.posting import form_page, posted
 
 PER_PAGE = 50
@@ -88,6 +89,10 @@ def change_several(request: HttpRequest, course_id: UUID) -> HttpResponse:
         messages.error(request, _("Tick the documents first. Some may have been deleted since the page was loaded."))
         return redirect("courses:documents", course_id)
     chosen, action = form.cleaned_data["documents"], form.cleaned_data["action"]
+    if action == Visibility.LEARNERS and chosen.filter(material__kind=Kind.ANSWER_KEY, staff_only=True).exists():
+        # Ticking every row is the usual way to share a course's files.
+        messages.warning(request, _("Answer keys were left as they are. To release one, edit it by itself."))
+        chosen = chosen.exclude(material__kind=Kind.ANSWER_KEY)
     for document in chosen:
         if action == "delete":
             documents.delete_document(seat, document)
