@@ -51,6 +51,10 @@ class Seat:
     def as_learner(self, groups: frozenset[UUID] = frozenset()) -> "Seat":
         return replace(self, role=CourseRole.LEARNER, as_groups=groups)
 
+    def require_staff(self) -> None:
+        if not self.is_staff:
+            raise PermissionDenied(_("Only the course's staff can do this."))
+
     def require_instructor(self) -> None:
         if not self.is_instructor:
             raise PermissionDenied(_("Only the course's instructors can do this."))
@@ -80,8 +84,7 @@ def own_seat_in(member: Member, course_id: UUID) -> Seat:
 
 def staff_seat_in(member: Member, course_id: UUID) -> Seat:
     seat = own_seat_in(member, course_id)
-    if not seat.is_staff:
-        raise PermissionDenied(_("Only the course's staff can do this."))
+    seat.require_staff()
     return seat
 
 

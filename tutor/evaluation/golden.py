@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -96,8 +95,7 @@ def delete_golden_question(seat: Seat, golden: GoldenQuestion) -> None:
 
 
 def hold_set(seat: Seat) -> None:
-    if not seat.is_staff:
-        raise PermissionDenied(_("Only the course's staff can do this."))
+    seat.require_staff()
     Course.objects.select_for_update(no_key=True).filter(id=seat.course.id).exists()
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
@@ -41,7 +41,7 @@ def pauses_of(seat: Seat) -> QuerySet[Pause]:
 
 @transaction.atomic
 def add_pause(seat: Seat, *, ends_at: datetime, starts_at: datetime | None = None, reason: str = "") -> Pause:
-    require_staff(seat)
+    seat.require_staff()
     starts_at = starts_at or timezone.now()
     if ends_at <= max(starts_at, timezone.now()):
         raise ValidationError({"ends_at": _("The end must be in the future, and after the start.")})
@@ -54,15 +54,10 @@ def add_pause(seat: Seat, *, ends_at: datetime, starts_at: datetime | None = Non
 
 @transaction.atomic
 def cancel_pause(seat: Seat, pause_id: UUID) -> None:
-    require_staff(seat)
+    seat.require_staff()
     get_object_or_404(seat.course.pauses, id=pause_id).delete()
     audit.record("teaching.pause_cancelled", by=seat.member, target=seat.course)
     revisions.advance(seat.course.collection_id)
-
-
-def require_staff(seat: Seat) -> None:
-    if not seat.is_staff:
-        raise PermissionDenied(_("Only the course's staff can do this."))
 
 
 @dataclass(frozen=True)
@@ -88,7 +83,7 @@ class Assigned:
 
 
 def assignments_of(seat: Seat) -> list[Assigned]:
-    require_staff(seat)
+    seat.require_staff()
     documents = list(documents_of(seat).filter(material__kind=Kind.ASSIGNMENT).order_by("material__due_at", "title"))
     links = AnswerKey.objects.filter(assignment__in=documents, key__material__kind=Kind.ANSWER_KEY)
     keys = {link.assignment_id: link.key for link in links.select_related("key")}

@@ -3,12 +3,12 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from accounts.forms import refusals_shown_on
 from accounts.roles import member_of
 from tutor.courses.access import Seat, staff_seat_in
 from tutor.courses.views.posting import form_page, posted
@@ -20,11 +20,8 @@ from tutor.teaching.models import Teaching
 
 def saved(request: HttpRequest, seat: Seat, form: forms.Form, verb: Callable[..., object]) -> bool:
     if form.is_valid():
-        try:
+        with refusals_shown_on(form):
             verb(seat, **form.cleaned_data)
-        except ValidationError as invalid:
-            form.add_error(None, invalid)
-        else:
             messages.success(request, _("Saved."))
     return form.is_valid()
 

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
+from accounts.forms import refusals_shown_on
 from accounts.roles import member_of
 from tutor.courses.access import instructor_seat_in, staff_seat_in
 from tutor.courses.views.posting import form_page, posted
@@ -44,11 +45,8 @@ def item_page(request: HttpRequest, course_id: UUID, item_id: UUID) -> HttpRespo
     initial = {"prompt": item.prompt, "answer": item.answer, "wrong_options": "\n".join(item.wrong_options)}
     form = ItemForm(posted(request), initial=initial)
     if form.is_valid():
-        try:
+        with refusals_shown_on(form):
             items.edit_item(seat, item, **form.cleaned_data)
-        except items.FaultyItem as fault:
-            form.add_error(None, str(fault))
-        else:
             messages.success(request, _("Saved."))
             return redirect(reverse("practice:items", args=[course_id], query={"document": item.document_id}))
     return render(request, "practice/item.html", {"seat": seat, "form": form, "item": item})
