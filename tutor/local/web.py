@@ -13,6 +13,7 @@ if __name__ == "__main__":
     # The index needs Django set up. Both are loaded before the port opens, so that healthy means able to answer.
     import_module("retrieval.index.api").warm_up()
     import_module(settings.ROOT_URLCONF)
+    import_module("anthropic.resources")  # Otherwise the first answer imports it, on the event loop.
     # Otherwise the collector walks every imported module again and again, and stops all answers while it does.
     gc.freeze()
     gc.set_threshold(20_000)
