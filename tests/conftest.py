@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from retrieval.index import bridging
 from tenants.context import enter
 from tenants.models import Organization
 from tests.cast import populate
@@ -17,6 +18,12 @@ pytest_plugins = [
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def time_for_downloads(monkeypatch):
+    """With an empty cache, the first test to ask in another language fetches the multilingual models."""
+    monkeypatch.setattr(bridging, "SECONDS_FOR_MODELS", 1800)
 
 
 @pytest.fixture

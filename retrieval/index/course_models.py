@@ -6,20 +6,21 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from retrieval.audience import Audience
+from retrieval.index.bridging import reads_through_bridge
 from retrieval.index.generations import embedder_name, generation_in, recipe, reranker_name
 from retrieval.index.inference import loading
-from retrieval.index.languages import identifier
+from retrieval.index.languages import identifier, language_of
 from retrieval.index.models import Generation
 from retrieval.index.questions import function_words
 from retrieval.index.results import SearchFailed
 from retrieval.index.scales import levels
 
 
-def prepare_models() -> None:
-    """Download and export the models for English. The multilingual ones follow when a course first needs them."""
-    if loading.device() == "cpu":
-        loading.exported("embedder", embedder_name(multilingual=False))
-        loading.exported("reranker", reranker_name(multilingual=False))
+def prepare_models(*, multilingual: bool = False) -> None:
+    """Download and export the models for English. Unless asked for, the multilingual ones follow on first need."""
+    for wanted in {False, multilingual}:
+        loading.prepare("embedder", embedder_name(wanted))
+        loading.prepare("reranker", reranker_name(wanted))
 
 
 def warm_up() -> None:
@@ -34,8 +35,11 @@ def warm_up() -> None:
 
 def relevance(audience: Audience, query: str, texts: Sequence[str]) -> list[float]:
     """The cross-encoder's logit for each text: above 0 it likely answers the query, near -10 it is unrelated."""
+    multilingual = serving(audience).multilingual or (
+        language_of(query) != "en" and reads_through_bridge(audience.collection_id)
+    )
     try:
-        return loading.reranker(reranker_name(serving(audience).multilingual)).score(query, texts).tolist()
+        return loading.reranker(reranker_name(multilingual)).score(query, texts).tolist()
     except loading.ModelUnavailable as error:
         raise SearchFailed(str(error)) from error
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from django.conf import settings
 from django.db import DatabaseError
 
 from retrieval.audience import Audience
 from retrieval.index import passages, ranking, sql
-from retrieval.index.bridging import open_bridge
+from retrieval.index.bridging import BridgeClosed, open_bridge
 from retrieval.index.candidates import Candidates, gather
 from retrieval.index.evidence import Evidence, evidence_for
 from retrieval.index.floor import floor_evidence, margin_of
@@ -38,10 +39,12 @@ def search(
     rerank: bool = True,
     stages: Stages = "full",
     role: str = Generation.Role.SERVING,
+    patient: bool = False,
 ) -> Ranking:
     """The best `top_k` passages that the audience may read, whether or not they are above the floor.
 
-    Without `rerank` the cross-encoder reads the best passage alone, for the floor.
+    Without `rerank` the cross-encoder reads the best passage alone, for the floor. `patient` is for jobs and commands,
+    which can wait for a model to be downloaded.
     """
     question = read_question(query, history)
     most_reranked = ranking.MOST_RERANKED if rerank and stages == "full" else 1
@@ -55,16 +58,27 @@ def search(
                 return Ranking([], False, question.searched, scope.generation.name if scope else ""), False
             return rank(scope, found, top_k, most_reranked, stages), not scope.generation.multilingual
 
+    def across_languages(in_english: Ranking) -> Ranking:
+        try:
+            open_bridge(audience.collection_id, patient=patient)
+        except BridgeClosed:
+            if in_english.relevant:
+                return in_english
+            raise  # The English models' refusal says nothing about the course.
+        bridged, _ = search_in(Generation.Role.BRIDGE)
+        # A reindex that has just ended takes the bridge away.
+        return bridged if bridged.hits else search_in(role)[0]
+
     try:
         result, english_only = search_in(role)
         if (
             english_only
+            and settings.SEARCH_BRIDGE
             and result.margin < UNDERSTOOD
             and role == Generation.Role.SERVING
             and question.language != "en"
         ):
-            open_bridge(audience.collection_id)
-            result, _ = search_in(Generation.Role.BRIDGE)
+            result = across_languages(result)
     except (DatabaseError, ModelUnavailable) as error:
         raise SearchFailed("The search could not be run. Try again in a moment.") from error
     return result

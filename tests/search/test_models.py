@@ -57,7 +57,9 @@ print("torch" in sys.modules)
     assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True) == "False\n"
 
 
-def test_a_model_that_cannot_be_had_fails_in_one_line(tmp_path, monkeypatch):
+@pytest.mark.parametrize("device", ["cpu", "cpu:0"], ids=["exported", "on a torch device"])
+def test_a_model_that_cannot_be_had_fails_in_one_line(tmp_path, monkeypatch, device):
+    monkeypatch.setattr(loading, "device", lambda: device)
     monkeypatch.setenv("TUTOR_CACHE_DIR", str(tmp_path / "cache"))
 
     with pytest.raises(loading.ModelUnavailable, match=r"^Could not prepare the model .*not found.*try again\.$"):

@@ -41,7 +41,9 @@ def any_learner(course: Course) -> Audience:
 def ranking_for(
     audience: Audience, golden: GoldenQuestion, stages: Stages = "full", role: str = Generation.Role.SERVING
 ) -> Ranking:
-    return search(audience, golden.question, history=golden.history, top_k=DEPTH, stages=stages, role=role)
+    return search(
+        audience, golden.question, history=golden.history, top_k=DEPTH, stages=stages, role=role, patient=True
+    )
 
 
 def ranks_in(hits: Sequence[Hit], golden: GoldenQuestion) -> list[int | None]:

@@ -184,6 +184,7 @@ SEARCH_MULTILINGUAL_EMBEDDER = env.str(
 SEARCH_MULTILINGUAL_RERANKER = env.str(
     "TUTOR_MULTILINGUAL_RERANKER", default="cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 )
+SEARCH_BRIDGE = env.bool("TUTOR_BRIDGE", default=True)
 SEARCH_DEVICE = env.str("TUTOR_DEVICE", default="auto")
 
 # People

@@ -44,6 +44,12 @@ def reranker(name: str) -> Reranker:
     return load("reranker", name)
 
 
+def prepare(kind: str, name: str) -> None:
+    """Download and export it now, so that no question has to wait for that."""
+    if device() == "cpu" and (kind, name) not in loaded:
+        exported(kind, name)
+
+
 def load(kind: str, name: str) -> Any:
     if (kind, name) not in loaded:
         with lock_of(kind, name):
@@ -61,7 +67,10 @@ def build(kind: str, name: str) -> Embedder | Reranker:
     if (chosen := device()) != "cpu":
         from retrieval.index.inference.torch_models import TorchEmbedder, TorchReranker
 
-        return TorchEmbedder(name, chosen) if kind == "embedder" else TorchReranker(name, chosen)
+        try:
+            return TorchEmbedder(name, chosen) if kind == "embedder" else TorchReranker(name, chosen)
+        except Exception as failure:  # Several libraries, with no base class in common.
+            raise unavailable(name, str(failure)) from failure
     from retrieval.index.inference.onnx_models import OnnxEmbedder, OnnxReranker
 
     return (OnnxEmbedder if kind == "embedder" else OnnxReranker)(exported(kind, name))
@@ -99,9 +108,13 @@ def export(kind: str, name: str, folder: Path) -> None:
     child = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
     if child.returncode:
         shutil.rmtree(draft)
-        cause = " ".join(child.stdout.split())[:200].rstrip(".") or "it was interrupted"
-        raise ModelUnavailable(
-            f"Could not prepare the model {name}: {cause}. Check its name and the connection to Hugging Face "
-            "(set HTTPS_PROXY if you need a proxy), and try again."
-        )
+        raise unavailable(name, child.stdout)
     draft.rename(folder)
+
+
+def unavailable(name: str, failure: str) -> ModelUnavailable:
+    cause = " ".join(failure.split())[:200].rstrip(".") or "it was interrupted"
+    return ModelUnavailable(
+        f"Could not prepare the model {name}: {cause}. Check its name and the connection to Hugging Face "
+        "(set HTTPS_PROXY if you need a proxy), and try again."
+    )
