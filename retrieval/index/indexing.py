@@ -7,7 +7,8 @@ from django.db import transaction
 
 from retrieval.extraction import Extraction
 from retrieval.index import segments
-from retrieval.index.generations import hold_roles, recipe
+from retrieval.index.generations import hold_roles, recipe, reranker_name
+from retrieval.index.inference import loading
 from retrieval.index.languages import language_of
 from retrieval.index.maintenance import maintain_soon
 from retrieval.index.models import Description, Generation, Passage, Segment
@@ -49,6 +50,8 @@ def embed_passages(
 def steps(version: DocumentVersion) -> Iterator[float]:
     serving = version.segments.filter(generation__role=Generation.Role.SERVING).select_related("generation")
     if segment := serving.first():
+        if segment.generation.multilingual:
+            loading.prepare("reranker", reranker_name(multilingual=True))
         yield from (min(share, ALMOST_DONE) for share in segments.embed(segment))
         yield from (ALMOST_DONE for _ in follow_language(segment.generation))
 

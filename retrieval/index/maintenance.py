@@ -56,7 +56,8 @@ def steps() -> Iterator[object]:
     if oldest := previous.order_by("changed_role_at").first():
         chores.schedule(start_maintenance, oldest.changed_role_at + PREVIOUS_KEPT)
     drop_orphaned_graphs()
-    for generation in Generation.objects.all():
+    # Bridges come last, so that one which is long in the making, or lacks its model, holds up no other upkeep.
+    for generation in sorted(Generation.objects.all(), key=lambda each: each.role == Generation.Role.BRIDGE):
         if generation.role == Generation.Role.BRIDGE:
             yield from catch_up(generation)
         yield from compact(generation)

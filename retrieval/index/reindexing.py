@@ -10,10 +10,10 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 
-from retrieval.index import segments
-from retrieval.index.generations import calls_for_multilingual, generation_in, hold_roles, recipe
+from retrieval.index import segments, tasks
+from retrieval.index.generations import calls_for_multilingual, generation_in, hold_roles, recipe, reranker_name
 from retrieval.index.graphs import build_graph_if_large
-from retrieval.index.inference.loading import embedder as load_embedder
+from retrieval.index.inference import loading
 from retrieval.index.models import Generation, Segment
 from retrieval.models import DocumentVersion
 
@@ -39,7 +39,7 @@ def reindex(
     if not serving:
         raise CannotReindex("Nothing has been indexed in this course yet.")
     wanted = recipe(calls_for_multilingual(serving), embedder)
-    load_embedder(str(wanted["embedder"]))  # A wrong name fails before anything is built.
+    loading.embedder(str(wanted["embedder"]))  # A wrong name fails before anything is built.
     with transaction.atomic():
         hold_roles(collection_id, to_change=True)
         Generation.objects.filter(collection_id=collection_id, role=Role.SHADOW).exclude(**wanted).delete()
@@ -74,10 +74,11 @@ def follow_language(serving: Generation) -> Iterator[float]:
         hold_roles(serving.collection_id)
         if generation_in(serving.collection_id, Role.SERVING) != serving:
             return
-        shadow, _ = Generation.objects.get_or_create(
-            collection_id=serving.collection_id, role=Role.SHADOW, defaults=wanted
-        )
-    if shadow.automatic and shadow.multilingual != serving.multilingual:  # Otherwise it is an operator's.
+        shadows = Generation.objects.filter(collection_id=serving.collection_id, role=Role.SHADOW)
+        # What a killed or refused reindex left was made for the material as it was.
+        shadows.filter(automatic=True, multilingual=serving.multilingual).delete()
+        shadow, _ = shadows.get_or_create(collection_id=serving.collection_id, role=Role.SHADOW, defaults=wanted)
+    if shadow.automatic:  # Otherwise it has the model that an operator named.
         yield from take_over(shadow)
 
 
@@ -112,8 +113,11 @@ def mirror(source: Segment, generation: Generation) -> Segment | None:
 
 
 def take_over(successor: Generation) -> Iterator[float]:
+    loading.prepare("reranker", reranker_name(successor.multilingual))
     while not swap_in(successor):
         yield from catch_up(successor)
+    # It may lack its graph, and the one that it replaced is to be deleted in time.
+    transaction.on_commit(tasks.maintain_indexes.delay, robust=True)
 
 
 @transaction.atomic

@@ -1,6 +1,9 @@
+from datetime import timedelta
+
 import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
+from django.utils import timezone
 
 from retrieval.index import api as index
 from retrieval.index import sql, vectors
@@ -9,6 +12,7 @@ from retrieval.index.inference import loading
 from retrieval.index.maintenance import maintain
 from retrieval.index.models import Generation
 from retrieval.index.scope import scope_of
+from tenants.models import Chore
 from tests.documents import add_document
 from tests.search.shelf import Shelf, material
 
@@ -120,6 +124,15 @@ def test_reindexing_survives_a_kill_and_rolls_back_with_later_changes(shelf):
     assert shelf.search("clay").index_version == old
     assert "window" in shelf.best("teapots")
     assert "Raku" not in shelf.texts("raku")
+
+
+def test_the_replaced_index_is_deleted_in_time_though_nothing_else_changes(shelf):
+    shelf.add(material("pottery"))
+    Chore.objects.all().delete()
+
+    index.reindex(shelf.collection.id, embedder="wide")
+
+    assert Chore.objects.filter(due_at__gt=timezone.now() + timedelta(days=13)).exists()
 
 
 def test_a_worse_index_does_not_take_over(shelf):

@@ -1,9 +1,7 @@
 import pytest
 
 from retrieval.index import api as index
-from retrieval.index import bridging
-from retrieval.index.maintenance import maintain
-from retrieval.index.models import Generation
+from retrieval.index.inference import loading
 from retrieval.index.terms import words
 
 GERMAN = """DER BRAND
@@ -72,25 +70,23 @@ def test_a_course_changes_its_models_when_its_material_calls_for_it(pottery):
     assert "respirator" in pottery.best("respirator")
 
 
-def test_english_material_answers_a_question_in_another_language(pottery):
-    pottery.search("How do vaccines work?")
-    assert Generation.objects.count() == 1
+def test_a_refused_reindex_does_not_keep_a_course_on_the_english_models(pottery):
+    with pytest.raises(index.CannotReindex):
+        index.reindex(pottery.collection.id, gate=lambda collection_id: False)
 
-    ranking = pottery.search("¿Qué días abre el taller?")
-    assert "Tuesdays" in ranking.hits[0].text
-    assert ranking.relevant
+    pottery.add(GERMAN)
 
-    pottery.add("The final exam takes place in February.")
-    pottery.add("The final exam asks about zirconium.", staff_only=True)
-    assert "February" in pottery.best("Когда будет экзамен?")
-    assert "zirconium" not in pottery.texts("Когда будет экзамен?")
+    assert "multilingual" in pottery.search("clay").index_version
 
 
-def test_a_large_course_says_that_it_is_being_prepared_for_other_languages(pottery, monkeypatch):
-    monkeypatch.setattr(bridging, "MOST_WHILE_WAITING", 1)
+@pytest.mark.parametrize("texts", [[GERMAN], ["The kiln is in the yard.", GERMAN]], ids=["at once", "later"])
+def test_the_upload_fetches_the_reranker_so_that_no_question_has_to(shelf, settings, monkeypatch, texts):
+    settings.SEARCH_MULTILINGUAL_RERANKER = "not yet here"
+    loading.embedder(settings.SEARCH_EMBEDDER), loading.embedder(settings.SEARCH_MULTILINGUAL_EMBEDDER)
+    fetched = []
+    monkeypatch.setattr(loading, "exported", lambda kind, name: fetched.append(name))
 
-    with pytest.raises(index.SearchFailed, match="being prepared"):
-        pottery.search("¿Qué días abre el taller?")
+    for text in texts:
+        shelf.add(text)
 
-    maintain()
-    assert "Tuesdays" in pottery.best("¿Qué días abre el taller?")
+    assert "not yet here" in fetched
