@@ -2,8 +2,8 @@
 
     python -m benchmarks.fit_weights SETS_FOLDER JUDGE_FOLDER DATA_FOLDER
 
-The first 150 questions of each kind, which the judge scores, are never used. Run it after a change to the chunker,
-the evidence or the default models, with a new DATA_FOLDER.
+The first 150 questions of each kind, which the judge scores, are left out of the fit. Run it after a change to the
+chunker, the evidence or the default models, with a new DATA_FOLDER.
 """
 
 import json
