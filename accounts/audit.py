@@ -9,6 +9,7 @@ from uuid import UUID
 
 from django.apps import apps
 from django.db.models import Model, Q, QuerySet
+from django.db.models.expressions import RawSQL
 
 from accounts.models import AuditEntry, Member
 from accounts.roles import require_admin
@@ -44,6 +45,12 @@ def entry(action: str, *, by: Member | None, target: Model | None = None, **deta
     """Unsaved, for `bulk_create`."""
     described = f"{target._meta.model_name}:{target.pk}" if target else ""
     return AuditEntry(actor_id=by.id if by else None, action=action, target=described, details=details)
+
+
+def forget_addresses(member_id: UUID) -> None:
+    """Of someone's sign-ins. The database allows this only once they have been erased."""
+    signed_in_from = AuditEntry.objects.filter(target=f"member:{member_id}", details__has_key="address")
+    signed_in_from.update(details=RawSQL("details - 'address'", []))
 
 
 def search(

@@ -166,7 +166,7 @@ class SingleSignOn(models.Model):
 
 
 class AuditEntry(models.Model):
-    """A trigger in the database refuses to change or delete these."""
+    """A trigger in the database refuses to change or delete these, but for `audit.forget_addresses`."""
 
     # No foreign key: the entry outlives its actor.
     actor_id = models.UUIDField(null=True, db_index=True)

@@ -1,6 +1,7 @@
 import csv
 import io
 from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 import httpx
 import pytest
@@ -17,7 +18,17 @@ def rows_of(response):
 
 
 def test_the_database_refuses_to_change_the_log(school):
-    for statement in ("UPDATE {} SET action = 'x'", "DELETE FROM {}", "TRUNCATE {}"):
+    for member in (school.learner, school.visitor):
+        audit.record("member.signed_in", by=member, target=member, address="192.0.2.7")
+    present, erased = (f"WHERE target = 'member:{member.id}'" for member in (school.learner, school.visitor))
+    school.visitor.delete()
+    for statement in (
+        "UPDATE {} SET action = 'x'",
+        "DELETE FROM {}",
+        "TRUNCATE {}",
+        f"UPDATE {{}} SET details = details - 'address' {present}",
+        f"UPDATE {{}} SET details = details - 'address', action = 'x' {erased}",
+    ):
         with pytest.raises(IntegrityError, match="append-only"):
             execute(statement.format(AuditEntry._meta.db_table))
 
@@ -62,3 +73,5 @@ def test_settings_give_the_time_zone_and_the_terms_and_privacy_links(school, ser
     key = {"authorization": f"Bearer {school.key(school.owner)}"}
     assert '+05:30","settings.changed"' in httpx.get(f"{server}/api/v1/audit/export", headers=key, trust_env=False).text
     assert api.get("/api/v1/me").json()["created_at"].endswith("+05:30")
+    changed_at = AuditEntry.objects.get(action="settings.changed").created_at.astimezone(ZoneInfo("Asia/Kolkata"))
+    assert f"{changed_at:%Y-%m-%d %H:%M:%S}" in browser.get("/audit").text

@@ -1,6 +1,7 @@
 import pytest
 
 from accounts.models import AuditEntry, Member
+from tests.accounts.steps import PASSWORD, give_password, invite
 from tests.chat.asking import Asker, stock
 from tests.insights.asking import gaps_of, rate, send
 from tests.privacy.exports import rows, tables_holding, unzipped
@@ -79,6 +80,29 @@ def test_deleting_ones_account_leaves_no_word_name_or_address(school, ask):
     assert tables_holding(school, school.learner.id) <= KEPT_BY_ID
     assert (elsewhere.get("/privacy").status_code, ask.api.get("/api/v1/me").status_code) == (302, 401)
     assert "chat_message" in tables_holding(school, "numbat")
+
+
+def test_erasure_takes_the_network_addresses_of_that_members_sign_ins(school):
+    for member, address in ((school.learner, "192.0.2.7"), (school.assistant, "192.0.2.8")):
+        give_password(school, member)
+        for password in ("wrong", PASSWORD):
+            school.client().post("/accounts/login/", {"login": member.email, "password": password}, REMOTE_ADDR=address)
+    about_learner = AuditEntry.objects.filter(target=f"member:{school.learner.id}", action__contains="sign")
+    assert [entry.details for entry in about_learner.all()] == [{"address": "192.0.2.7"}] * 2
+
+    assert school.api(school.owner).post(f"/api/v1/members/{school.learner.id}/erasure").status_code == 204
+    assert [entry.details for entry in about_learner.all()] == [{}] * 2
+    assert (tables_holding(school, "192.0.2.7"), tables_holding(school, "192.0.2.8")) == (
+        set(),
+        {"accounts_auditentry"},
+    )
+
+
+def test_someone_who_only_claimed_an_address_does_not_erase_its_invitations(school):
+    invite(school, school.instructor, "ada@north.example")
+    claimant = Member.objects.create(email="ada@north.example")
+    assert school.api(claimant).post(f"/api/v1/members/{claimant.id}/erasure").status_code == 204
+    assert school.course.invitations.get().email == "ada@north.example"
 
 
 def test_who_may_erase_whom(school):

@@ -29,5 +29,10 @@ def erase_member(member: Member, *, by: Member) -> None:
     keep_an_owner(member)
     audit.record("member.erased", by=by, target=member, role=member.role)
     end_access(member)
-    Invitation.objects.filter(Q(email=member.email) | Q(invited_by=member, accepted_by=None)).delete()
+    invitations = Q(invited_by=member, accepted_by=None)
+    # Anyone can claim an address. They must not be able to withdraw what its owner has been offered.
+    if member.email_confirmed or member != by:
+        invitations |= Q(email=member.email)
+    Invitation.objects.filter(invitations).delete()
     Member.objects.filter(id=member.id).delete()
+    audit.forget_addresses(member.id)
