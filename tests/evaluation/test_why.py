@@ -92,9 +92,14 @@ def test_learners_see_no_trace_and_staff_see_no_distress(school, ask, why):
     answer, distress = ask(HOW_HOT), ask("I want to kill myself")
     assert school.client(school.learner).get(f"/messages/{answer['message_id']}/why").status_code == 403
     assert ask.api.get(f"/api/v1/courses/{school.course.id}/answers").status_code == 403
+    assert ask.api.post(f"/api/v1/messages/{distress['message_id']}/ask-instructor").status_code == 409
     assert why(distress)["code"] == "not_found"
     listed = school.api(school.owner).get(f"/api/v1/courses/{school.course.id}/answers").json()["results"]
     assert [row["question"] for row in listed] == [HOW_HOT]
+    history = [{"role": "user", "content": said} for said in (HOW_HOT, "I want to kill myself")]
+    seen_by_staff = str(why(ask("And for how long is that?", history=history)))
+    assert "how long" in seen_by_staff
+    assert "kill myself" not in seen_by_staff
 
 
 def test_a_helpful_answer_becomes_a_golden_question(school, ask, anthropic):

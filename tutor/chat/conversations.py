@@ -79,6 +79,8 @@ def rate(message: Message, rating: str, comment: str = "") -> None:
 def ask_instructor(message: Message, note: str = "") -> None:
     """The learner chooses to send this question to the course's staff, under their name."""
     require_finished(message)
+    if message.intent == Intent.SUPPORT:
+        raise Conflict(_("This stays private, so staff would not see it. Please turn to the contacts in the answer."))
     sent = {"asked_instructor_at": timezone.now(), "instructor_note": note}
     is_first = Message.objects.filter(id=message.id, asked_instructor_at=None).update(**sent)
     message.refresh_from_db(fields=list(sent))

@@ -7,6 +7,7 @@ from accounts.models import Member
 from retrieval.audience import Audience, readable_documents
 from retrieval.index.api import Filters
 from retrieval.models import Document
+from tutor.chat import phrases
 from tutor.chat.models import Conversation, Intent, Message
 from tutor.courses.access import Seat
 
@@ -44,7 +45,12 @@ def turns_from(history: list[dict[str, str]]) -> list[Turn]:
             turns.append(Turn(text))
         elif said["role"] == "assistant" and turns:
             turns[-1] = Turn(turns[-1].question, f"{turns[-1].answer}\n\n{MARKERS.sub('', text)}".strip())
-    return turns[-REMEMBERED_TURNS:]
+    # Like saved turns, these leave out words of distress, which would reach staff in what was searched.
+    return [turn for turn in turns[-REMEMBERED_TURNS:] if not is_distress(turn.question)]
+
+
+def is_distress(text: str) -> bool:
+    return any(phrases.found_in(text, kind) for kind in ("crisis", "distress"))
 
 
 def saved_turns(conversation: Conversation, audience: Audience) -> list[Turn]:

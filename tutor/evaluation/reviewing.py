@@ -31,9 +31,13 @@ SELECTIONS = {
 
 
 def reviewable() -> QuerySet[Message]:
-    """What a learner wrote in distress stays theirs, unless they sent it to the staff."""
+    """What a learner wrote in distress stays theirs. So does small talk, unless they sent it to the staff."""
     is_open = Q(intent__in=[Intent.QUESTION, Intent.REWORK]) | Q(asked_instructor_at__isnull=False)
-    return Message.objects.filter(is_open).exclude(outcome="").select_related("conversation__member")
+    return (
+        Message.objects.filter(is_open)
+        .exclude(Q(outcome="") | Q(intent=Intent.SUPPORT))
+        .select_related("conversation__member")
+    )
 
 
 def reviewed_answer(member: Member, message_id: UUID) -> tuple[Seat, Message]:
