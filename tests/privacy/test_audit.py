@@ -15,3 +15,19 @@ def test_the_audit_log_says_what_each_answer_drew_on_but_not_who_asked_or_what(s
         "cited": [[str(syllabus.version_id), *each["span"]] for each in answer["citations"]],
     }
     assert str(syllabus.id) in school.client(school.owner).get("/audit?action=answer").text
+
+
+def test_every_kind_of_export_is_logged(school):
+    owner = school.client(school.owner)
+    for address in ("/audit.csv", "/usage/export", f"/courses/{school.course.id}/report-card/questions/export"):
+        assert owner.get(address).status_code == 200
+    for address in ("/privacy/export", "/data/export"):
+        assert owner.post(address).status_code == 200
+    logged = AuditEntry.objects.filter(actor_id=school.owner.id, action__endswith=".exported").order_by("id")
+    assert [entry.action.partition(".")[0] for entry in logged] == [
+        "audit",
+        "usage",
+        "golden_set",
+        "member",
+        "organization",
+    ]

@@ -12,9 +12,11 @@ from django.http import HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
+from accounts import audit
 from retrieval.extraction import UnreadableDocument
 from retrieval.readers.characters import clean, decode, letters
 from tenants.problems import Problem
+from tutor.courses.access import Seat
 from tutor.evaluation.labels import BadLabel, asked_before, label_of, labelled
 from tutor.evaluation.models import GoldenQuestion, Kind, Split
 from tutor.site.spreadsheets import FORMULA_STARTS, csv_response
@@ -156,6 +158,11 @@ def joined(first: GoldenQuestion, again: GoldenQuestion) -> GoldenQuestion:
         raise BadLabel(_("This question is listed before as “%s”.") % first.kind)
     evidence = first.evidence + [item for item in again.evidence if item not in first.evidence]
     return labelled(label_of(first) | {"evidence": evidence, "answer": first.answer or again.answer})
+
+
+def export_golden_set(seat: Seat, file_type: str) -> HttpResponseBase:
+    audit.record("golden_set.exported", by=seat.member, target=seat.course)
+    return exported(seat.course.golden_questions.order_by("created_at"), file_type)
 
 
 def exported(questions: Iterable[GoldenQuestion], file_type: str) -> HttpResponseBase:

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
+from accounts import audit
 from accounts.models import Member
 from accounts.roles import member_of, require_admin
 from billing.allowances import set_cap
@@ -45,8 +46,9 @@ def usage(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def export(request: HttpRequest) -> HttpResponseBase:
-    require_admin(member_of(request))
+    admin = require_admin(member_of(request))
     rows = [list(row.values()) for row in reports.daily(days_asked(request))]
+    audit.record("usage.exported", by=admin)
     return csv_response("usage.csv", list(reports.DAILY_COLUMNS), rows)
 
 

@@ -109,8 +109,7 @@ class GoldenSetFile(Endpoint):
         responses={(200, "application/jsonl"): OpenApiTypes.STR, (200, "text/csv"): OpenApiTypes.STR},
     )
     def get(self, request: Request, course_id: UUID) -> HttpResponseBase:
-        course = staff_seat_in(self.member, course_id).course
-        return files.exported(course.golden_questions.order_by("created_at"), self.filters(FileTypeSerializer)["type"])
+        return files.export_golden_set(staff_seat_in(self.member, course_id), self.filters(FileTypeSerializer)["type"])
 
     @extend_schema(
         operation_id="import_golden_questions",

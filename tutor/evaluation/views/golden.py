@@ -69,4 +69,4 @@ def delete(request: HttpRequest, course_id: UUID, golden_id: UUID) -> HttpRespon
 @require_safe
 def export(request: HttpRequest, course_id: UUID) -> HttpResponseBase:
     seat = staff_seat_in(member_of(request), course_id)
-    return files.exported(seat.course.golden_questions.order_by("created_at"), request.GET.get("type", "jsonl"))
+    return files.export_golden_set(seat, request.GET.get("type", "jsonl"))
