@@ -6,6 +6,7 @@ from pathlib import Path
 
 from django.core.files import File
 from django.db.models import Avg, Case, Exists, OuterRef, Value, When
+from django.utils.translation import gettext as _
 
 from retrieval import documents, files, jobs, queue, sharing, uploads
 from retrieval.models import UNFINISHED, Document, DocumentVersion, IngestJob, Stage, Status
@@ -69,7 +70,7 @@ def close_finished() -> None:
         if items.exclude(version=None).exists():
             end(status=Status.READY, progress=1)
         else:
-            end(status=Status.FAILED, error="None of the files in this archive could be read.")
+            end(status=Status.FAILED, error=_("None of the files in this archive could be read."))
 
 
 def progress_of(job: IngestJob) -> float:

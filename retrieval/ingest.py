@@ -5,6 +5,8 @@ import time
 from datetime import timedelta
 
 from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from retrieval import archives, files, jobs, queue, suspicion, versions
 from retrieval.extraction import UnreadableDocument
@@ -24,8 +26,8 @@ PAUSE_AFTER_FAULT = timedelta(seconds=10)
 READING_SHARE = 0.3  # Of the progress bar.
 
 GAVE_UP = {
-    Stage.READING: "Reading this file broke off several times. Try again; if it fails once more, export it anew.",
-    Stage.EMBEDDING: "The text was read, but the search model could not index it. Try again in a few minutes.",
+    Stage.READING: _("Reading this file broke off several times. Try again; if it fails once more, export it anew."),
+    Stage.EMBEDDING: _("The text was read, but the search model could not index it. Try again in a few minutes."),
 }
 
 
@@ -47,7 +49,7 @@ def take_turn() -> None:
 
 def attempt(job: IngestJob, deadline: float) -> None:
     if job.attempts > TRIES:  # Each of those workers died.
-        return give_up(job, GAVE_UP[Stage(job.stage)])
+        return give_up(job, str(GAVE_UP[Stage(job.stage)]))
     try:
         if job.stage == Stage.EMBEDDING:
             embed(job, deadline)
@@ -64,7 +66,7 @@ def attempt(job: IngestJob, deadline: float) -> None:
         logger.exception("Job %s met a fault", job.id)
         if job.attempts >= TRIES:
             explained = isinstance(fault, index.ModelUnavailable)
-            return give_up(job, str(fault) if explained else GAVE_UP[Stage(job.stage)])
+            return give_up(job, str(fault if explained else GAVE_UP[Stage(job.stage)]))
         queue.release(job, attempts=job.attempts, free_at=timezone.now() + PAUSE_AFTER_FAULT * job.attempts)
     return None
 
@@ -96,7 +98,9 @@ def read(job: IngestJob) -> None:
         warnings = [*extraction.warnings, *namesakes(document, version.source)]
         warnings += suspicion.warnings_for(extraction, version.source)
         if version.has_hidden_parts:
-            warnings.append("Learners can read its text, but not download it, since the file holds what was left out.")
+            warnings.append(
+                gettext("Learners can read its text, but not download it, since the file holds what was left out.")
+            )
         # A first version is found by keyword at once. A replacement waits for its vectors while the old one serves.
         if not document.version_id:
             versions.publish(document, job)
@@ -107,7 +111,9 @@ def namesakes(document: Document, source: str) -> list[str]:
     earlier = Document.objects.filter(collection_id=document.collection_id, created_at__lt=document.created_at)
     if document.version_id or not earlier.filter(source=source).exists():
         return []
-    return ["Another document here has the same file name. If this one is its successor, delete the older one."]
+    return [
+        gettext("Another document here has the same file name. If this one is its successor, delete the older one.")
+    ]
 
 
 def embed(job: IngestJob, deadline: float) -> None:

@@ -5,12 +5,11 @@ from contextlib import contextmanager
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from retrieval import queue, versions
 from retrieval.models import UNFINISHED, Document, IngestJob, Stage, Status
 from tenants.problems import Conflict
-
-CANCELLED = "Cancelled before it was indexed."
 
 
 @contextmanager
@@ -35,7 +34,7 @@ def fail(document: Document, job: IngestJob, error: str) -> None:
 @transaction.atomic
 def cancel(document: Document) -> None:
     if not stop(versions.lock(document)):
-        raise Conflict("This upload has already ended. Delete the document if you do not want it.")
+        raise Conflict(_("This upload has already ended. Delete the document if you do not want it."))
     for item in versions.locked_documents().filter(archive=document, job__status__in=UNFINISHED):
         stop(item)
 
@@ -43,7 +42,7 @@ def cancel(document: Document) -> None:
 def stop(document: Document) -> bool:
     job = document.job_row().filter(status__in=UNFINISHED).select_for_update().first()
     if job:
-        fail(document, job, CANCELLED)
+        fail(document, job, _("Cancelled before it was indexed."))
     return job is not None
 
 
@@ -61,5 +60,5 @@ def retry(document: Document) -> None:
     else:
         restarted += own.filter(status=Status.FAILED).update(status=Status.QUEUED, stage=Stage.READING, **again)
     if not restarted:
-        raise Conflict("Only an upload that has failed can be tried again.")
+        raise Conflict(_("Only an upload that has failed can be tried again."))
     queue.announce_work()

@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from django.core.files import File
 from django.db import connection, transaction
+from django.utils.translation import gettext as _
 
 from retrieval import files, queue, sharing, versions
 from retrieval.extraction import UnreadableDocument
@@ -69,7 +70,7 @@ def replace(document: Document, upload: Upload, version: DocumentVersion) -> Ing
     job.version, latest.document = latest, document
     name, packed = version.source, is_archive(version.file_name)
     if packed != is_archive(latest.file_name):
-        raise Conflict("An archive and a single file cannot replace each other. Upload it as a new document.")
+        raise Conflict(_("An archive and a single file cannot replace each other. Upload it as a new document."))
     describe(document, upload.title, upload.metadata)
     waiting = sharing.from_json({} if job.is_finished else job.access)
     wanted = Access.of(document).changed(waiting).changed(upload.access)

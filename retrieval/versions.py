@@ -4,6 +4,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from retrieval import files, sharing
 from retrieval.index import api as index
@@ -59,7 +60,7 @@ def withdraw(document: Document, version: DocumentVersion) -> None:
 def retire(version: DocumentVersion) -> None:
     """Erase a version that has been replaced, and end its job if that is still going."""
     IngestJob.objects.filter(version=version, status__in=UNFINISHED).update(
-        status=Status.FAILED, error="A newer upload of this document took its place.", lease=None
+        status=Status.FAILED, error=_("A newer upload of this document took its place."), lease=None
     )
     index.drop_passages(version)
     files.discard(version.file.name)

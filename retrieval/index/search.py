@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from django.conf import settings
 from django.db import DatabaseError
+from django.utils.translation import gettext as _
 
 from retrieval.audience import Audience
 from retrieval.index import passages, ranking, sql
@@ -80,7 +81,7 @@ def search(
         ):
             result = across_languages(result)
     except (DatabaseError, ModelUnavailable) as error:
-        raise SearchFailed("The search could not be run. Try again in a moment.") from error
+        raise SearchFailed(_("The search could not be run. Try again in a moment.")) from error
     return result
 
 

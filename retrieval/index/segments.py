@@ -6,6 +6,7 @@ from uuid import UUID
 
 import numpy as np
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from retrieval.extraction import Extraction, UnreadableDocument
 from retrieval.index import postings, sql
@@ -27,7 +28,7 @@ def create(generation: Generation, version_id: UUID, extraction: Extraction, lan
     """Returns the segment as it is if the generation already has one of this version."""
     chunks = chunk(extraction)
     if len(chunks) >= 1 << POSITION_BITS:
-        raise UnreadableDocument("This document has over a million passages. Split it into several files.")
+        raise UnreadableDocument(_("This document has over a million passages. Split it into several files."))
     descriptions = dict(Description.objects.filter(version_id=version_id).values_list("start", "line"))
     rows, passage_terms = [], []
     for each in chunks:

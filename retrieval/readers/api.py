@@ -9,6 +9,7 @@ from pathlib import Path
 from retrieval.extraction import Block, Extraction, UnreadableDocument
 from retrieval.readers import limits, sandbox
 from retrieval.readers.formats import ACCEPTED_SUFFIXES, check_upload, is_archive, suffix_of
+from retrieval.readers.translation import _
 
 __all__ = [
     "ACCEPTED_SUFFIXES",
@@ -60,7 +61,7 @@ def read(path: Path, name: str, *, progress: Progress = _unwatched) -> Extractio
     """
     check_upload(name, path.stat().st_size)
     if is_archive(name):
-        raise UnreadableDocument("This is an archive. Upload it as a file of its own, to have its items read.")
+        raise UnreadableDocument(_("This is an archive. Upload it as a file of its own, to have its items read."))
     request = {"task": "read", "path": str(path.resolve()), "suffix": suffix_of(name)}
     reply = sandbox.run(request, limits.READ_SECONDS, progress)
     reply["blocks"] = [Block(*fields) for fields in reply["blocks"]]

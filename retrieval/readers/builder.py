@@ -8,11 +8,12 @@ from retrieval.extraction import Block, BlockKind, Extraction, UnreadableDocumen
 from retrieval.readers import limits
 from retrieval.readers.characters import clean, one_line
 from retrieval.readers.merging import Cell, unmerged
+from retrieval.readers.translation import _
 
 STACKED = ("list_item", "table_row")
 LONGEST_HEADING = 250
-HIDDEN_TEXT = "Text that a reader cannot see (hidden, white or tiny) was left out."
-REVIEW_MARKS = "Comments and tracked deletions were left out."
+HIDDEN_TEXT = _("Text that a reader cannot see (hidden, white or tiny) was left out.")
+REVIEW_MARKS = _("Comments and tracked deletions were left out.")
 
 
 class Builder:
@@ -44,7 +45,9 @@ class Builder:
             self._parts.append(gap)
             start = last.end + len(gap)
         if start + len(text) > limits.CHARACTERS:
-            raise UnreadableDocument(f"It has over {limits.CHARACTERS:,} characters of text. Split it into parts.")
+            raise UnreadableDocument(
+                _("It has over {:,} characters of text. Split it into parts.").format(limits.CHARACTERS)
+            )
         if kind == "heading" and not self.blocks:
             self.title = self.title or text
         self._parts.append(text)
@@ -75,12 +78,12 @@ class Builder:
     def warn_of_empty_pages(self, *, but: Iterable[int] = ()) -> None:
         accounted_for = {block.page for block in self.blocks}.union(but)
         if empty := [page for page in range(1, (self.page_count or 0) + 1) if page not in accounted_for]:
-            self.warn(f"These pages gave no text: {page_list(empty)}.")
+            self.warn(_("These pages gave no text: %s.") % page_list(empty))
 
     def finish(self) -> Extraction:
         if not self.blocks:
-            cause = "All of its text is hidden" if self.has_hidden_parts else "No text was found in this file"
-            raise UnreadableDocument(f"{cause}. Upload a version with visible text, or a sharp scan of it as PDF.")
+            cause = _("All of its text is hidden") if self.has_hidden_parts else _("No text was found in this file")
+            raise UnreadableDocument(_("%s. Upload a version with visible text, or a sharp scan of it as PDF.") % cause)
         title = one_line(self.title)[:LONGEST_HEADING]
         text = "".join(self._parts)
         return Extraction(

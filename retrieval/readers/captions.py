@@ -8,6 +8,7 @@ from retrieval.extraction import UnreadableDocument
 from retrieval.readers.builder import Builder
 from retrieval.readers.characters import clean
 from retrieval.readers.source import Source
+from retrieval.readers.translation import _
 
 TIMING = re.compile(r"\s*(?:(\d{1,3}):)?(\d{1,2}):(\d{1,2})(?:[.,](\d{1,3}))?\s*-->")
 MARKUP = re.compile(r"</?(?:[biucv]|font|lang|ruby|rt)\b[^<>]*>|<[\d:.]+>|\{\\[^{}]*\}")
@@ -27,7 +28,7 @@ def read(source: Source, out: Builder) -> None:
             sentence = ""
     out.add("caption", sentence, seconds=start)
     if not out.blocks:
-        raise UnreadableDocument("No timed captions were found. If this is a plain transcript, rename it to .txt.")
+        raise UnreadableDocument(_("No timed captions were found. If this is a plain transcript, rename it to .txt."))
 
 
 def spoken_lines(text: str) -> Iterator[tuple[float, str]]:

@@ -6,6 +6,7 @@ import unicodedata
 import chardet
 
 from retrieval.extraction import UnreadableDocument
+from retrieval.readers.translation import _
 
 # Left to all its encodings, the detector takes short Western text for DOS and Mac variants that nobody saves.
 ENCODINGS = [
@@ -35,7 +36,7 @@ def decode(data: bytes) -> str:
     if confidence < UNSURE and any(g["encoding"] == WESTERN and g["confidence"] > confidence / 4 for g in guesses):
         encoding = WESTERN
     if encoding is None:
-        raise UnreadableDocument("This file holds no readable text. Check its ending, or save it as UTF-8 text.")
+        raise UnreadableDocument(_("This file holds no readable text. Check its ending, or save it as UTF-8 text."))
     return data.decode(encoding, "replace").removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -17,6 +17,7 @@ from retrieval.extraction import UnreadableDocument
 from retrieval.readers import limits, tasks
 from retrieval.readers.formats import FORMATS, damaged
 from retrieval.readers.source import Source
+from retrieval.readers.translation import _
 
 Message = dict[str, Any]
 # Memory is rarely handed back, so a child that has grown past this is replaced.
@@ -53,10 +54,11 @@ class Parent:
         self.send({"program": name})
         if path := self.requests.get()["path"]:
             return Path(path)
-        raise UnreadableDocument(
-            f"Reading it needs the program {name}, which the server could not download. "
+        message = _(
+            "Reading it needs the program %s, which the server could not download. "
             "Retry later, or ask the operator to check the server's connection."
         )
+        raise UnreadableDocument(message % name)
 
 
 def answer(request: Message, parent: Parent) -> Message:
@@ -66,12 +68,15 @@ def answer(request: Message, parent: Parent) -> Message:
     except UnreadableDocument as refusal:
         return {"refusal": str(refusal), "reusable": True}
     except MemoryError:
-        return {"refusal": "This file needs too much memory to read. Split it into smaller files.", "reusable": False}
+        return {
+            "refusal": _("This file needs too much memory to read. Split it into smaller files."),
+            "reusable": False,
+        }
     except Exception as error:
         # Parsers raise every kind of error on damaged input. The place is logged; the message may quote the file.
         place = traceback.extract_tb(error.__traceback__)[-1]
         return {
-            "refusal": str(damaged(FORMATS[source.suffix].label if source.suffix else "file")),
+            "refusal": str(damaged(FORMATS[source.suffix].label if source.suffix else _("file"))),
             "fault": f"{type(error).__name__} at {place.filename}:{place.lineno}",
             "reusable": False,
         }

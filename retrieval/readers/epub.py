@@ -10,6 +10,7 @@ from retrieval.readers.characters import decode
 from retrieval.readers.html import add_html
 from retrieval.readers.markup import parse_xml
 from retrieval.readers.source import Source, open_zip
+from retrieval.readers.translation import _
 
 
 def read(source: Source, out: Builder) -> None:
@@ -27,13 +28,13 @@ def read(source: Source, out: Builder) -> None:
         if "META-INF/encryption.xml" in names:
             locked = parse_xml(book.read("META-INF/encryption.xml")).xpath("//@URI")
             if set(map(unquote, locked)) & set(spine):
-                raise UnreadableDocument("This book is copy-protected (DRM). Ask its publisher for an open copy.")
+                raise UnreadableDocument(_("This book is copy-protected (DRM). Ask its publisher for an open copy."))
         for number, path in enumerate(spine):
             source.report(number / len(spine))
             if path in names:
                 add_html(as_html(book.read(path)), out)
             else:
-                out.warn("Some chapters that the book lists are missing from the file.")
+                out.warn(_("Some chapters that the book lists are missing from the file."))
 
 
 def as_html(chapter: bytes) -> str:

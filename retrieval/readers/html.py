@@ -12,6 +12,7 @@ from retrieval.readers.markup import Element
 from retrieval.readers.merging import Cell, Merged
 from retrieval.readers.source import Source
 from retrieval.readers.styles import RAISED, STRUCK, hidden_elements, styled_elements
+from retrieval.readers.translation import _
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 NOT_CONTENT = {
@@ -37,7 +38,7 @@ def add_html(markup: str, out: Builder) -> None:
     if root is None:
         return
     if any(error.level == etree.ErrorLevels.FATAL for error in parser.error_log):
-        out.warn("The end of this page was lost, because its tags are nested too deeply. Upload it as a PDF.")
+        out.warn(_("The end of this page was lost, because its tags are nested too deeply. Upload it as a PDF."))
     out.title = out.title or root.findtext("head/title") or ""
     page = Page(out, root)
     page.walk(root)

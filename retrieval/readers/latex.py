@@ -7,8 +7,9 @@ from retrieval.readers.builder import Builder
 from retrieval.readers.pandoc import convert
 from retrieval.readers.source import Source
 from retrieval.readers.text import add_lines
+from retrieval.readers.translation import _
 
-SOLUTIONS = "Solutions and other parts that the compiled document does not print were left out."
+SOLUTIONS = _("Solutions and other parts that the compiled document does not print were left out.")
 STANDARD_COMMAND = re.compile(
     r"begin|end|item|label|index|emph|url|footnote|caption|input|include\w*|\w*(?:ref|cite|section|space|color)\w*"
     r"|(?:text|math)\w*|[a-zA-Z]|sqrt|hat|bar|vec|dot|tilde|overline|underline|operatorname|chapter|paragraph"
@@ -36,7 +37,7 @@ EXAM = {
 def read(source: Source, out: Builder) -> None:
     text = LITERAL_OR_COMMENT.sub(lambda match: match[1] or "%", source.text())
     if re.search(r"\\(?:input|include|subfile|lstinputlisting)\b", text):
-        out.warn("Files that this one includes were not read. Upload them too, or upload the compiled PDF.")
+        out.warn(_("Files that this one includes were not read. Upload them too, or upload the compiled PDF."))
     text = without_unprinted(text, out)
     for pattern, replacement in (BEAMER | (EXAM if r"\begin{questions}" in text else {})).items():
         text = re.sub(pattern, replacement, text)
@@ -45,7 +46,7 @@ def read(source: Source, out: Builder) -> None:
         convert(source, with_unknown_commands(text).encode(), "latex", out)
     except UnreadableDocument:
         # TeX is a programming language, and pandoc follows only part of it.
-        out.warn("This LaTeX could not be interpreted, so it was read as text. The compiled PDF would read better.")
+        out.warn(_("This LaTeX could not be interpreted, so it was read as text. The compiled PDF would read better."))
         text = re.sub(r"(?s)\\iffalse\b.*?(?:\\else\b|\\fi\b|\Z)|(?<!\\)%", "", text.split(r"\begin{document}")[-1])
         for paragraph in re.split(r"\n\s*\n", text):
             add_lines(paragraph.split("\n"), out)

@@ -7,8 +7,9 @@ from typing import Any
 from retrieval.readers.builder import Builder
 from retrieval.readers.markdown import add_markdown
 from retrieval.readers.source import Source
+from retrieval.readers.translation import _
 
-REMOVED_CELLS = "Solutions, hidden tests and cells that are tagged for removal were left out."
+REMOVED_CELLS = _("Solutions, hidden tests and cells that are tagged for removal were left out.")
 # What nbgrader and Otter take out of the learners' copy.
 GRADERS_PART = re.compile(
     r"(?ms)^[ \t#=]*BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)\b.*?(?:END \1[^\n]*\n?|\Z)|^[^\n]*# SOLUTION\b[^\n]*\n?"
@@ -47,5 +48,5 @@ def add_output(output: dict[str, Any], out: Builder) -> None:
     if re.fullmatch(r"<(?:Figure|matplotlib|IPython).*>", text):
         return
     if len(text) > LONGEST_OUTPUT:
-        out.warn(f"Long cell outputs were cut to their first {LONGEST_OUTPUT:,} characters.")
+        out.warn(_("Long cell outputs were cut to their first {:,} characters.").format(LONGEST_OUTPUT))
     out.add("code", text[:LONGEST_OUTPUT])

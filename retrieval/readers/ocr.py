@@ -14,6 +14,7 @@ from retrieval.readers import limits
 from retrieval.readers.builder import Builder, page_list
 from retrieval.readers.hyphens import Hyphens, join_lines
 from retrieval.readers.source import Source
+from retrieval.readers.translation import _
 
 Image.MAX_IMAGE_PIXELS = None  # read_picture has a limit of its own, with a message for the instructor.
 PICTURE_FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF")  # Never EPS, for which Pillow runs Ghostscript.
@@ -56,7 +57,9 @@ def read_picture(source: Source, out: Builder) -> None:
         check_scanned(count)
         for number, frame in zip(range(1, count + 1), ImageSequence.Iterator(picture), strict=False):
             if frame.width * frame.height > limits.IMAGE_PIXELS:
-                raise UnreadableDocument(f"It has over {limits.IMAGE_PIXELS // 10**6} megapixels. Scale it down.")
+                raise UnreadableDocument(
+                    _("It has over %s megapixels. Scale it down.") % (limits.IMAGE_PIXELS // 10**6)
+                )
             source.report((number - 1) / count)
             out.page = number
             passages = recognise(on_white(ImageOps.exif_transpose(frame)), source)
@@ -70,12 +73,14 @@ def read_picture(source: Source, out: Builder) -> None:
 
 def check_scanned(count: int) -> None:
     if count > limits.SCANNED_PAGES:
-        raise UnreadableDocument(f"It has over {limits.SCANNED_PAGES:,} scanned pages. Split it into parts.")
+        raise UnreadableDocument(_("It has over {:,} scanned pages. Split it into parts.").format(limits.SCANNED_PAGES))
 
 
 def warn_of_scans(pages: list[int], out: Builder) -> None:
     if pages:
-        out.warn(f"These pages are pictures, read by text recognition, which can make mistakes: {page_list(pages)}.")
+        out.warn(
+            _("These pages are pictures, read by text recognition, which can make mistakes: %s.") % page_list(pages)
+        )
 
 
 def on_white(picture: Image.Image) -> Image.Image:
@@ -101,9 +106,9 @@ def recognise(picture: Image.Image, source: Source) -> list[Passage]:
         words = max(words, words_in(upright, language, source), key=confidence)
     passages = []
     usual_height = median(word.height for word in words) if words else 0
-    for _, group in groupby(words, lambda word: word.paragraph):
+    for _paragraph, group in groupby(words, lambda word: word.paragraph):
         paragraph = list(group)
-        lines = [" ".join(word.text for word in line) for _, line in groupby(paragraph, lambda word: word.line)]
+        lines = [" ".join(word.text for word in line) for _line, line in groupby(paragraph, lambda word: word.line)]
         is_large = median(word.height for word in paragraph) > 1.4 * usual_height
         if confidence(paragraph) >= LEGIBLE and any(map(str.isalnum, "".join(lines))):
             passages.append(Passage(join_lines(lines), is_large and len(lines) == 1))

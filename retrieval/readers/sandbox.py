@@ -25,12 +25,14 @@ from typing import Any
 
 from retrieval.extraction import UnreadableDocument
 from retrieval.readers import limits, tools
+from retrieval.readers.translation import _
 
 logger = logging.getLogger(__name__)
 
 Message = dict[str, Any]
 HEARTBEAT_SECONDS = 1.0
 IDLE_CHILDREN = 4
+PASSED_ON = ("PYTHONPYCACHEPREFIX", "LD_LIBRARY_PATH", "TUTOR_LANGUAGE")
 PACKAGE_ROOT = Path(__file__).resolve().parents[2]
 
 
@@ -46,7 +48,7 @@ class Child:
             cwd=self.scratch,
             # None of the server's secrets.
             env={"PYTHONPATH": str(PACKAGE_ROOT), "PYTHONUTF8": "1", "TMPDIR": self.scratch, "OMP_THREAD_LIMIT": "1"}
-            | {name: os.environ[name] for name in ("PYTHONPYCACHEPREFIX", "LD_LIBRARY_PATH") if name in os.environ},
+            | {name: os.environ[name] for name in PASSED_ON if name in os.environ},
             start_new_session=True,  # So that one signal also ends pandoc and tesseract.
         )
         assert self.process.stdin and self.process.stdout
@@ -68,7 +70,7 @@ class Child:
         data = self.replies.read(1 << 16)
         if not data:
             raise UnreadableDocument(
-                "Reading this file crashed or ran out of memory. Export it again, or split it into smaller files."
+                _("Reading this file crashed or ran out of memory. Export it again, or split it into smaller files.")
             )
         self.unfinished += data
         if b"\n" not in data:
@@ -137,7 +139,7 @@ def _converse(child: Child, request: Message, seconds: float, progress: Callable
         now = time.monotonic()
         if now - started > seconds or now - heard > limits.SILENT_SECONDS:
             raise UnreadableDocument(
-                "Reading this file took too long. Export it again, or split it into smaller files."
+                _("Reading this file took too long. Export it again, or split it into smaller files.")
             )
         if now - reported >= HEARTBEAT_SECONDS:
             progress(fraction)

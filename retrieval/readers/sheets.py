@@ -16,8 +16,9 @@ from retrieval.readers.builder import REVIEW_MARKS, Builder
 from retrieval.readers.characters import raised, struck, with_address
 from retrieval.readers.merging import Cell, Merged
 from retrieval.readers.source import Source, open_zip
+from retrieval.readers.translation import _
 
-HIDDEN_CELLS = "Hidden sheets, rows or columns were left out."
+HIDDEN_CELLS = _("Hidden sheets, rows or columns were left out.")
 UNCALCULATED = re.compile(rb"(?<!t=\"str\")><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>")
 
 
@@ -47,7 +48,9 @@ def add_sheet(rows: Iterable[Sequence[Cell]], out: Builder) -> None:
 
 def check_cells(count: int) -> None:
     if count > limits.SHEET_CELLS:
-        raise UnreadableDocument(f"A sheet has over {limits.SHEET_CELLS:,} cells. Upload only what learners ask about.")
+        raise UnreadableDocument(
+            _("A sheet has over {:,} cells. Upload only what learners ask about.").format(limits.SHEET_CELLS)
+        )
 
 
 def read_workbook(source: Source, out: Builder) -> None:
@@ -58,7 +61,7 @@ def read_workbook(source: Source, out: Builder) -> None:
             if name.startswith("xl/worksheets/sheet"):
                 check_cells((markup := package.read(name)).count(b"</c>"))
                 if UNCALCULATED.search(markup):
-                    out.warn("Some formulas have no saved result, so they read as empty. Open the file and save it.")
+                    out.warn(_("Some formulas have no saved result, so they read as empty. Open the file and save it."))
             elif name.startswith(("xl/comments", "xl/threadedComments")):
                 out.withhold(REVIEW_MARKS)
     with source.path.open("rb") as file:

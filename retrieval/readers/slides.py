@@ -1,6 +1,7 @@
 """What PowerPoint and OpenDocument presentations have in common."""
 
 from retrieval.readers.builder import Builder, page_list
+from retrieval.readers.translation import _
 
 
 class Deck:
@@ -20,10 +21,10 @@ class Deck:
         for paragraph in paragraphs:
             if paragraph.strip():
                 self.out.add("paragraph", paragraph)
-                self.out.warn("Speaker notes were read too. Whoever may read this document can be shown them.")
+                self.out.warn(_("Speaker notes were read too. Whoever may read this document can be shown them."))
 
     def finish(self) -> None:
         self.out.page_count = self.count
         if self.hidden:
-            self.out.withhold(f"Hidden slides were left out: {page_list(self.hidden)}.")
+            self.out.withhold(_("Hidden slides were left out: %s.") % page_list(self.hidden))
         self.out.warn_of_empty_pages(but=self.hidden)

@@ -8,6 +8,7 @@ from pathlib import Path
 from retrieval.extraction import UnreadableDocument
 from retrieval.readers import limits
 from retrieval.readers.characters import decode
+from retrieval.readers.translation import _
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,16 +34,18 @@ def open_zip(path: Path) -> zipfile.ZipFile:
 
 def check_unpacked(entries: int, size: int) -> None:
     if entries > limits.ARCHIVE_ENTRIES or size > limits.UNPACKED_BYTES:
-        raise UnreadableDocument(
-            f"Unpacked, this is over the limit of {limits.ARCHIVE_ENTRIES:,} files or "
-            f"{limits.UNPACKED_BYTES // limits.MB:,} MB. Leave out recordings, or split it into parts."
+        message = _(
+            "Unpacked, this is over the limit of {files:,} files or {size:,} MB. "
+            "Leave out recordings, or split it into parts."
         )
+        raise UnreadableDocument(message.format(files=limits.ARCHIVE_ENTRIES, size=limits.UNPACKED_BYTES // limits.MB))
 
 
 def check_pages(count: int) -> None:
     if count > limits.PAGES:
-        raise UnreadableDocument(f"It has {count:,} pages, over the limit of {limits.PAGES:,}. Split it into parts.")
+        message = _("It has {count:,} pages, over the limit of {most:,}. Split it into parts.")
+        raise UnreadableDocument(message.format(count=count, most=limits.PAGES))
 
 
 def password_protected() -> UnreadableDocument:
-    return UnreadableDocument("This file needs a password. Save a copy without one, then upload the copy.")
+    return UnreadableDocument(_("This file needs a password. Save a copy without one, then upload the copy."))

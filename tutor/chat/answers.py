@@ -163,7 +163,7 @@ def quotes_for(audience: Audience, found: Found, language: str, *, is_rework: bo
         else:
             notice = _("This is how the sections of “%s” begin. It is not a full summary.") % whole.title
         if quotes.runs:
-            return quotes, f"{notice} {_('Some are left out: open the document for all.')}" if is_partial else notice
+            return quotes, notice + " " + _("Some are left out: open the document for all.") if is_partial else notice
         hits = hits or whole.hits
     quotes = quoting.best_sentences(audience, found.ranking.query, hits, widen=is_rework)
     if is_rework:

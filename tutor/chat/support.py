@@ -2,13 +2,14 @@
 
 import numpy as np
 import regex
+from django.utils.translation import gettext_lazy as _
 
 from retrieval.audience import Audience
 from retrieval.index.api import embed
 from tutor.chat import phrases
 from tutor.chat.models import Support
 
-ANYWHERE = "Free, confidential helplines in your country: https://findahelpline.com"
+ANYWHERE = _("Free, confidential helplines in your country: https://findahelpline.com")
 PERSONAL = regex.compile(r"(?i)\b(?:i|im|me|my|myself|life|everything|nothing|nobody)\b")
 LIKENESS = 0.49
 EXAMPLES = (

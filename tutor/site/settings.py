@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.translation import to_language
 
 from tutor.local import postgres, valkey
 from tutor.local.folders import data_dir, default_url
@@ -283,7 +284,8 @@ TEMPLATES = [
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
-LANGUAGE_CODE = "en"
+LANGUAGE_CODE = to_language(env.str("TUTOR_LANGUAGE", default="") or "en")
+LOCALE_PATHS = [PACKAGE_DIR / "locale"]
 TIME_ZONE = "UTC"
 
 # REST

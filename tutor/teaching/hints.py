@@ -45,8 +45,8 @@ class Hint:
             _("This matches problem %(number)s of “%(title)s”.") if number else _("This matches part of “%(title)s”.")
         ) % names
         if assignment.due_at:
-            return f"{what} {_('Until it is due, on %s, you get hints and no solution.') % moment(assignment.due_at)}"
-        return f"{what} {_('It is an assignment, so you get hints and no solution.')}"
+            return what + " " + _("Until it is due, on %s, you get hints and no solution.") % moment(assignment.due_at)
+        return what + " " + _("It is an assignment, so you get hints and no solution.")
 
 
 def is_attempt(text: str) -> bool:

@@ -29,7 +29,8 @@ class TutorPaused(Problem):
 
 
 def pause_notice(pause: Pause) -> str:
-    return f"{_('The tutor and practice are paused until %s.') % moment(pause.ends_at)} {pause.reason}".strip()
+    until = _("The tutor and practice are paused until %s.") % moment(pause.ends_at)
+    return f"{until} {pause.reason}".strip()
 
 
 def moment(at: datetime) -> str:

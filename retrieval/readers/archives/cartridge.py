@@ -13,6 +13,7 @@ from retrieval.readers.archives.shelf import Shelf
 from retrieval.readers.characters import decode
 from retrieval.readers.formats import is_page_asset
 from retrieval.readers.markup import Element, local_name, parse_xml
+from retrieval.readers.translation import _
 
 XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 WITHHELD_STATES = {"unpublished", "deleted", "post_delayed", "locked_hidden"}
@@ -74,7 +75,7 @@ class Cartridge:
             try:
                 self.descriptors[path] = self.package[path].xml()
             except etree.XMLSyntaxError:
-                self.shelf.leave_out(path, "It is damaged, so whatever it describes is kept for staff.")
+                self.shelf.leave_out(path, _("It is damaged, so whatever it describes is kept for staff."))
                 self.descriptors[path] = parse_xml(b"<damaged><hidden>true</hidden></damaged>")
         return self.descriptors[path]
 
@@ -103,7 +104,7 @@ class Cartridge:
         elif path.endswith((".xml", ".qti")) and resource.get("type") != "webcontent":
             self.add_descriptor(self.descriptor(path), resource, self.titles.get(key) or "", hidden)
         elif is_page_asset(name) and key not in self.titles:
-            self.shelf.leave_out(name, "The pictures and scripts of a course's pages are not read.")
+            self.shelf.leave_out(name, _("The pictures and scripts of a course's pages are not read."))
         elif not path.startswith("course_settings/"):
             self.shelf.add_file(name, member, staff_only=hidden)
 

@@ -7,6 +7,7 @@ from retrieval.readers.archives.package import Package
 from retrieval.readers.archives.shelf import Shelf
 from retrieval.readers.formats import is_page_asset
 from retrieval.readers.markup import Element
+from retrieval.readers.translation import _
 
 NULL = "$@NULL@$"
 TEXT_FIELDS = ("intro", "content", "activity", "instructauthors")
@@ -49,7 +50,7 @@ def add_backup(package: Package, shelf: Shelf) -> None:
     for key, section in sections.items():
         title = field(section, "name") or f"Section {field(section, 'number')}"
         shelf.add_page(title, field(section, "summary"), staff_only=hidden["section", key])
-    for _, _, activity in activities:
+    for *_place, activity in activities:
         add_activity(activity[0], shelf, hidden, hidden["context", activity.get("contextid", "")])
     add_files(package, shelf, hidden)
     if bank := package.get("questions.xml"):
@@ -87,13 +88,13 @@ def add_files(package: Package, shelf: Shelf, hidden: dict[Place, bool]) -> None
         place = ("section", field(file, "itemid")) if component == "course" else ("context", field(file, "contextid"))
         in_hidden_chapter = component == "mod_book" and hidden.get(("chapter", field(file, "itemid")), True)
         if is_page_asset(name) and component not in ("mod_resource", "mod_folder"):
-            shelf.leave_out(name, "The pictures and scripts of a course's pages are not read.")
+            shelf.leave_out(name, _("The pictures and scripts of a course's pages are not read."))
         elif member := package.get(f"files/{digest[:2]}/{digest}"):
             shelf.add_file(
                 field(file, "filepath") + name, member, staff_only=hidden.get(place, True) or in_hidden_chapter
             )
         else:
-            shelf.leave_out(name, "The backup was made without its files.")
+            shelf.leave_out(name, _("The backup was made without its files."))
 
 
 def field(element: Element, name: str) -> str:

@@ -18,6 +18,7 @@ from retrieval.readers import limits
 from retrieval.readers.formats import SIGNATURES
 from retrieval.readers.markup import Element, parse_xml
 from retrieval.readers.source import check_unpacked, open_zip
+from retrieval.readers.translation import _
 
 UTF8_NAME = 0x800
 
@@ -30,7 +31,7 @@ class Member:
     def read(self) -> bytes:
         if self.size > limits.TEXT_FILE_BYTES:
             raise UnreadableDocument(
-                f"A page or index in it is over {limits.TEXT_FILE_BYTES // limits.MB} MB. Split it."
+                _("A page or index in it is over %s MB. Split it.") % (limits.TEXT_FILE_BYTES // limits.MB)
             )
         with self.open() as file:
             return file.read()
@@ -57,7 +58,7 @@ def open_package(path: Path, heartbeat: Callable[[], None]) -> Iterator[Package]
                 if not entry.is_dir() and not stat.S_ISLNK(entry.external_attr >> 16)
             }
     else:
-        raise UnreadableDocument("This is no archive: it is damaged or has the wrong ending. Export it again.")
+        raise UnreadableDocument(_("This is no archive: it is damaged or has the wrong ending. Export it again."))
 
 
 def tar_members(path: Path, unzipped: IO[bytes], heartbeat: Callable[[], None]) -> Package:

@@ -14,6 +14,7 @@ from retrieval.readers.archives.package import Member
 from retrieval.readers.characters import one_line
 from retrieval.readers.formats import check_upload, is_archive
 from retrieval.readers.source import check_unpacked
+from retrieval.readers.translation import _
 
 NAMED_IN_A_WARNING = 10
 LONGEST_STEM = 200
@@ -42,7 +43,7 @@ class Shelf:
             with member.open() as content, path.open("wb") as copy:
                 shutil.copyfileobj(content, copy)
         except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
-            self.leave_out(name, "It is damaged, or packed by an unusual method. Upload it by itself.")
+            self.leave_out(name, _("It is damaged, or packed by an unusual method. Upload it by itself."))
         else:
             self._list(name, staff_only)
 
@@ -60,12 +61,11 @@ class Shelf:
         self._left_out[reason].append(one_line(self.prefix + name)[-LONGEST_STEM:])
 
     def warnings(self) -> list[str]:
-        return [
-            f"Left out {', '.join(names[:NAMED_IN_A_WARNING])}"
-            + (f" and {len(names) - NAMED_IN_A_WARNING} more" if len(names) > NAMED_IN_A_WARNING else "")
-            + f". {reason}"
-            for reason, names in self._left_out.items()
-        ]
+        def listed(names: list[str]) -> str:
+            shown, more = ", ".join(names[:NAMED_IN_A_WARNING]), len(names) - NAMED_IN_A_WARNING
+            return _("%(names)s and %(count)d more") % {"names": shown, "count": more} if more > 0 else shown
+
+        return [_("Left out %s.") % listed(names) + " " + reason for reason, names in self._left_out.items()]
 
     def _next_path(self, size: int) -> Path:
         self._files += 1

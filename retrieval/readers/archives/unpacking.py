@@ -15,6 +15,7 @@ from retrieval.readers.archives.package import Package, open_package
 from retrieval.readers.archives.shelf import Shelf
 from retrieval.readers.formats import damaged
 from retrieval.readers.source import Source
+from retrieval.readers.translation import _
 
 CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini"}
 
@@ -26,14 +27,16 @@ def unpack(source: Source, into: Path) -> Shelf:
         inner, shelf.archives = shelf.archives, []
         for name, number, staff_only in inner:
             shelf.prefix, shelf.staff_only = f"{name.rpartition('.')[0]}/", staff_only
-            reason = f"Archives may be nested {limits.ARCHIVE_DEPTH} deep. Upload it by itself."
+            reason = _("Archives may be nested %s deep. Upload it by itself.") % limits.ARCHIVE_DEPTH
             if depth <= limits.ARCHIVE_DEPTH:
                 reason = add_inner_archive(into / str(number), shelf)
             if reason:
                 shelf.prefix = ""
                 shelf.leave_out(name, reason)
     if not shelf.items:
-        raise UnreadableDocument(" ".join(["This archive holds no document that can be read.", *shelf.warnings()[:3]]))
+        raise UnreadableDocument(
+            " ".join([_("This archive holds no document that can be read."), *shelf.warnings()[:3]])
+        )
     return shelf
 
 

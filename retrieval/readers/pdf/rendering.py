@@ -13,6 +13,7 @@ from retrieval.readers.characters import letters
 from retrieval.readers.pdf.geometry import Box, bounds
 from retrieval.readers.pdf.reader import open_pdf
 from retrieval.readers.pdf.words import text_of
+from retrieval.readers.translation import _
 
 LONGEST_SIDE = 1_600
 LONGEST_QUOTE = 4_000
@@ -24,7 +25,7 @@ GRID = 10_000
 def render(path: Path, number: int, quote: str) -> dict[str, Any]:
     with open_pdf(path) as document:
         if not 1 <= number <= len(document):
-            raise UnreadableDocument(f"This document has no page {number}.")
+            raise UnreadableDocument(_("This document has no page %s.") % number)
         page = document[number - 1]
         picture = page.render(scale=LONGEST_SIDE / max(page.get_size())).to_pil()
         boxes = boxes_of(quote, page)
@@ -40,7 +41,7 @@ def boxes_of(quote: str, page: pdfium.PdfPage) -> list[Box]:
     text = text_of(page)
     found = [(letter, index) for index, character in enumerate(text.text) for letter in letters(character)]
     boxes: list[Box] = []
-    for position in matching("".join(letter for letter, _ in found), letters(quote)[:LONGEST_QUOTE]):
+    for position in matching("".join(letter for letter, _box in found), letters(quote)[:LONGEST_QUOTE]):
         box = on_picture(text.page.get_charbox(found[position][1], loose=True), page)
         if boxes and is_next(boxes[-1], box):
             boxes[-1] = bounds([boxes[-1], box])

@@ -10,6 +10,7 @@ from retrieval.readers.builder import Builder, page_list
 from retrieval.readers.pdf.pages import Page
 from retrieval.readers.pdf.paragraphs import Paragraph
 from retrieval.readers.source import Source
+from retrieval.readers.translation import _
 
 DOTS_A_POINT = 300 / 72
 
@@ -22,7 +23,8 @@ def read_scans(document: pdfium.PdfDocument, pages: list[Page], source: Source, 
     except UnreadableDocument as unavailable:
         if len(scans) > len(pages) / 2:
             raise
-        out.warn(f"These pages are pictures, and were not read: {page_list([s.number for s in scans])}. {unavailable}")
+        unread = _("These pages are pictures, and were not read: %s.") % page_list([scan.number for scan in scans])
+        out.warn(f"{unread} {unavailable}")
         return
     recognised = []
     for done, scan in enumerate(scans):

@@ -10,4 +10,4 @@ class LaunchRefused(Problem):
 
 class StartAgain(LaunchRefused):
     def __init__(self, cause: str) -> None:
-        super().__init__(f"{cause} {_('Go back to your course, reload the page and open the tutor again.')}")
+        super().__init__(cause + " " + _("Go back to your course, reload the page and open the tutor again."))
