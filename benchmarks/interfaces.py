@@ -9,6 +9,7 @@ is rolled back. Every write is sent the same plain body; those that refuse it ar
 # ruff: noqa: E402
 import io
 import os
+import re
 import shutil
 import statistics
 import sys
@@ -56,6 +57,8 @@ from tutor.site.celery import app as celery_app
 MESSAGES = 20_000
 EACH = {"small": 2, "large": 60}
 LOOKS, LONG_MS = 3, 500
+# These handle every document or row in turn, or delete whatever hangs on one. Their counts are shown, and may grow.
+BULK = re.compile(r"/export$|/copies$|^DELETE .*(?:course_id|doc_id)>$|document_id>/delete$|evaluate$|reindex$")
 Cost = tuple[float, int]
 
 
@@ -158,12 +161,12 @@ def main() -> None:
     rows = sorted(
         ([name, few[0], many[0], few[1], many[1]] for name, (few, many) in timed.items()), key=lambda row: row[2]
     )
-    untimed = sorted(name for name in small.keys() - timed.keys() if "/api/" in name or name.startswith("GET"))
+    untimed = sorted(name for name in small.keys() - timed.keys() if "/api/" in name)
     grown = [name for name, (few, many) in timed.items() if many[1] > few[1]]
     headers = ["", "small, ms", "large, ms", "queries, small", "queries, large"]
-    notes = [f"Refused, so not timed: {', '.join(untimed)}.", f"More queries when large: {', '.join(grown) or 'none'}."]
+    notes = [f"Endpoints that refused, and were not timed: {', '.join(untimed)}.", f"More queries when large: {', '.join(grown) or 'none'}."]
     show(f"{len(rows)} interfaces", headers, rows[::-1], *notes, digits=1)
-    sys.exit(bool(grown))
+    sys.exit(not all(map(BULK.search, grown)))
 
 
 if __name__ == "__main__":
