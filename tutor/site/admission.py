@@ -19,7 +19,7 @@ from django.utils.translation import gettext as _
 from tenants.problems import Problem
 
 SHED_AFTER_SECONDS = 0.5
-BURST_SECONDS = 20.0
+BURST_SECONDS = 30.0
 OVERLOADED_WAIT_SECONDS = 1.0
 MOST_WAITING = 2000
 # A request that takes longer is waiting for something, such as a lock, and must not hold up the others.
