@@ -131,7 +131,7 @@ def parsed_arguments() -> argparse.Namespace:
     add("--rates", type=float, nargs="*", default=[30, 40, 50], help="questions a second")
     add("--seconds", type=float, default=20, help="at each rate")
     add("--burst", type=int, default=500, help="questions that arrive within one second")
-    add("--flood", type=float, default=120, help="a rate far past capacity, kept up for 35 s")
+    add("--flood", type=float, default=120, help="a rate far past capacity, kept up for 45 s")
     add("--folder", type=Path, help="keep the organizations here for another run")
     return parser.parse_args()
 
@@ -149,7 +149,7 @@ def main() -> None:
     if options.burst:
         phases.append((f"{options.burst} at once", options.burst, 1))
     if options.flood:
-        phases += [(f"{options.flood:g} a second", options.flood, 35), ("then 20 a second", 20, 5)]
+        phases += [(f"{options.flood:g} a second", options.flood, 45), ("then 20 a second", 20, 5)]
     with campus_of(sorted(options.set.glob("docs/*/*")), options.folder, TUTOR_METRICS_TOKEN=TOKEN) as campus:
         run = Run(campus, campus.schools(options.organizations), questions_in(options.set))
         for phase in [("warming up", 20, 5), *phases]:
