@@ -164,7 +164,10 @@ def main() -> None:
     untimed = sorted(name for name in small.keys() - timed.keys() if "/api/" in name)
     grown = [name for name, (few, many) in timed.items() if many[1] > few[1]]
     headers = ["", "small, ms", "large, ms", "queries, small", "queries, large"]
-    notes = [f"Endpoints that refused, and were not timed: {', '.join(untimed)}.", f"More queries when large: {', '.join(grown) or 'none'}."]
+    notes = [
+        f"Endpoints that refused, and were not timed: {', '.join(untimed)}.",
+        f"More queries when large: {', '.join(grown) or 'none'}.",
+    ]
     show(f"{len(rows)} interfaces", headers, rows[::-1], *notes, digits=1)
     sys.exit(not all(map(BULK.search, grown)))
 
