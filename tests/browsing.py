@@ -15,6 +15,7 @@ from tutor.site.asgi import application
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 390, "height": 780}
 PATIENCE_MS = 30_000
+WCAG_21_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]
 
 
 @pytest.fixture(scope="session")
@@ -55,7 +56,10 @@ def browse(chromium, server):
         context.add_cookies([{"name": name, "value": value, "url": school.url} for name, value in cookies.items()])
         page = context.new_page()
         page.on("pageerror", lambda error: errors.append(str(error)))
-        page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
+        page.on(
+            "console",
+            lambda line: "Content Security Policy" in line.text and errors.append(f"{line.location} {line.text}"),
+        )
         return page
 
     yield open_page
@@ -64,7 +68,11 @@ def browse(chromium, server):
     assert errors == []
 
 
-def accessibility_violations(page):
-    options = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultTypes": ["violations"]}
-    violations = Axe().run(page, options=options).response["violations"]
+def accessibility_violations(page, only=WCAG_21_AA):
+    """`only` are axe's tags, or its rules."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    # Preloading copies imported stylesheets into the page, which the content security policy refuses.
+    options = {"runOnly": only, "resultTypes": ["violations"], "preload": False}
+    violations = page.evaluate("async options => (await axe.run(options)).violations", options)
     return [(violation["id"], node["html"]) for violation in violations for node in violation["nodes"]]

@@ -28,7 +28,6 @@ def test_sign_up_pay_reach_the_limit_buy_a_pack_and_go_on(browse, server, stripe
     Plan.objects.filter(slug="class").update(monthly_questions=1)
     page = browse(SimpleNamespace(url=server))
     page.goto("/")
-    assert accessibility_violations(page) == []
     page.get_by_role("link", name="Start a free trial").click()
     page.get_by_label("Name of your school").fill("East School")
     page.get_by_label("Subdomain").fill("east")

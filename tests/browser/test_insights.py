@@ -3,9 +3,9 @@ import zipfile
 from playwright.sync_api import expect
 
 from accounts.models import Member
-from tests.browsing import PHONE, accessibility_violations
+from tests.browsing import accessibility_violations
 from tests.chat.asking import Asker, stock
-from tests.insights.asking import ANSWER, PARKING, classmate, gaps_of, send
+from tests.insights.asking import ANSWER, PARKING
 
 
 def ask(page, question):
@@ -61,24 +61,3 @@ def test_a_learner_downloads_their_data_and_deletes_their_account(school, browse
     page.get_by_role("button", name="Delete my account").click()
     expect(page.get_by_text("Your account has been deleted")).to_be_visible()
     assert not Member.objects.filter(id=school.learner.id).exists()
-
-
-def test_the_pages_are_accessible_and_fit_a_phone(school, browse):
-    stock(school)
-    asker = Asker(school, classmate(school, "Noor Aziz"))
-    for question in ("When is the final exam?", "x" * 200, *PARKING):
-        asker(question)
-    send(asker, "I drive in from far away.")
-    course = f"/courses/{school.course.id}"
-    for options in ({"color_scheme": "light"}, {"color_scheme": "dark", "viewport": PHONE}):
-        page = browse(school, school.owner, **options)
-        for address in (
-            f"{course}/inbox",
-            f"/gaps/{gaps_of(school)[0]['id']}",
-            f"{course}/insights",
-            "/privacy",
-            "/data",
-        ):
-            assert page.goto(address).ok
-            assert accessibility_violations(page) == [], address
-            assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address

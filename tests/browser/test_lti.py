@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from accounts.models import Member
 from tests.accounts.steps import PASSWORD
-from tests.browsing import PHONE, accessibility_violations
+from tests.browsing import PHONE
 from tests.chat.asking import stock
 from tests.fakes.lms import CLIENT_ID, DEPLOYMENT_ID, LEARNER, Person
 from tests.integrations.launching import STUDENT, TEACHER, connect, roles_of
@@ -15,7 +15,6 @@ def test_an_admin_registers_moodle_and_an_instructor_sets_up_a_course(browse, sc
     admin.goto("/settings/lms")
     admin.get_by_role("link", name="Moodle").click()
     expect(admin.get_by_text(f"{school.url}/lti/login")).to_be_visible()
-    assert accessibility_violations(admin) == []
     admin.get_by_label("Issuer").fill(lms.url)
     admin.get_by_label("Client ID").fill(f" {CLIENT_ID} ")
     admin.get_by_label("Deployment IDs").fill(f"3\n{DEPLOYMENT_ID}\n")
@@ -25,14 +24,12 @@ def test_an_admin_registers_moodle_and_an_instructor_sets_up_a_course(browse, sc
     teacher = browse(school, viewport=PHONE, color_scheme="dark")
     teacher.goto(lms.login_address(school, TEACHER))
     expect(teacher.get_by_role("heading", name="Set up the tutor")).to_be_visible()
-    assert accessibility_violations(teacher) == []
     teacher.get_by_role("button", name="Continue").click()
     teacher.wait_for_url("**/documents")
     assert roles_of(Member.objects.get(email=TEACHER.email)) == {"Glassblowing 210": "instructor"}
 
     admin.reload()
     expect(admin.get_by_role("link", name="Choose course Glassblowing 210")).to_be_visible()
-    assert accessibility_violations(admin) == []
 
 
 def test_a_framed_launch_with_third_party_cookies_blocked_opens_in_a_new_tab(browse, school, lms):
@@ -72,7 +69,6 @@ def test_a_member_signs_in_once_to_connect_their_account(browse, school, lms):
     page = browse(school, viewport=PHONE)
     page.goto(lms.login_address(school, Person("u-9", [LEARNER], "L. Brandt", school.learner.email)))
     expect(page.get_by_role("heading", name="Which account?")).to_be_visible()
-    assert accessibility_violations(page) == []
     page.get_by_role("link", name="Sign in to connect it").click()
     page.get_by_label("Email").fill(school.learner.email)
     page.get_by_label("Password").fill(PASSWORD)

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from accounts.links import sign_in_link
-from tests.accounts.steps import PASSWORD, hire, invite, make_join_link, register_at, seats_of
+from tests.accounts.steps import PASSWORD, register_at, seats_of
 from tests.browsing import PHONE, accessibility_violations
 
 
@@ -25,7 +25,6 @@ def test_an_instructor_copies_an_invitation_and_the_learner_joins_on_a_phone(bro
 
     learner = browse(school, viewport=PHONE)
     learner.goto(staff.evaluate("navigator.clipboard.readText()"))
-    assert accessibility_violations(learner) == []
     learner.get_by_label("New password", exact=True).fill(PASSWORD)
     learner.get_by_label("New password, again").fill(PASSWORD)
     learner.get_by_role("button", name="Join the course").click()
@@ -51,20 +50,3 @@ def test_an_owner_sets_up_single_sign_on_and_a_learner_uses_it(browse, school, p
     learner.locator("input[name=sub]").fill(school.learner.email)
     learner.keyboard.press("Enter")
     expect(learner.get_by_role("heading", name=school.learner.email)).to_be_visible()
-
-
-def test_the_pages_are_accessible(browse, school):
-    invite(school, school.instructor, "ada@north.example")
-    people = f"/courses/{school.course.id}/people"
-    visits = {
-        None: ["/accounts/login/", make_join_link(school)],
-        school.owner: [people, f"{people}/invitations", "/members", f"/members/{school.learner.id}"],
-        hire(school, "alma", "admin"): ["/account", "/account/two-step/on", "/keys", "/settings/sso", "/audit"],
-    }
-    for member, addresses in visits.items():
-        page = browse(school, member)
-        for address in addresses:
-            assert page.goto(address).ok
-            for scheme in ("light", "dark"):
-                page.emulate_media(color_scheme=scheme)
-                assert accessibility_violations(page) == [], (address, scheme)

@@ -3,7 +3,9 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.contrib.admin.widgets import AdminSplitDateTime
+from django.db.models import BooleanField, DateTimeField, QuerySet
+from django.forms import CheckboxInput
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
@@ -84,6 +86,7 @@ class AccountAdmin(KeptByTheService, admin.ModelAdmin[Account]):
         ),
         ("Stripe", {"fields": ["stripe_customer", *FROM_STRIPE]}),
     ]
+    formfield_overrides = {DateTimeField: {"widget": AdminSplitDateTime({"aria-label": "Trial ends at"})}}
     inlines = [PurchaseInline]
     actions = ["read_from_stripe"]
 
@@ -180,6 +183,7 @@ class LanguageModelAdmin(admin.ModelAdmin[LanguageModel]):
 class ReviewAdmin(KeptByTheService, admin.ModelAdmin[Review]):
     list_display = ["created_at", "account", "text", "is_dealt_with"]
     list_editable = ["is_dealt_with"]
+    formfield_overrides = {BooleanField: {"widget": CheckboxInput({"aria-label": "Dealt with"})}}
     list_select_related = ["account__organization"]
     fields = ["account", "text", "is_dealt_with"]
     readonly_fields = ["account", "text"]

@@ -18,4 +18,5 @@ def nav_link(context: template.Context, view: str, label: str, symbol: str, *arg
     """A sidebar link, marked as current on its page and on the pages below it."""
     address = reverse(view, args=args)
     current = "page" if f"{context['request'].path}/".startswith(f"{address}/") else "false"
-    return format_html('<a href="{}" aria-current="{}">{}<span>{}</span></a>', address, current, icon(symbol), label)
+    link = '<a href="{}" aria-current="{}">{}<span dir="auto">{}</span></a>'
+    return format_html(link, address, current, icon(symbol), label)
