@@ -10,7 +10,7 @@ run: .venv/installed
 	@exec $(BIN)/course-tutor serve --demo --port $(PORT)
 
 test: lint browser
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # The browser tests use the system's Chromium or Chrome if there is one, and otherwise Playwright's.
 browser: .venv/installed-test

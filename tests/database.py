@@ -8,7 +8,7 @@ from django.core.management import call_command
 from django.db import connection
 
 from tenants.models import Organization
-from tests.environment import DATA_DIR, SCRATCH
+from tests.environment import DATA_DIR
 from tutor.local import postgres, valkey
 from tutor.site.celery import app as celery_app
 
@@ -39,7 +39,6 @@ def django_db_setup(django_db_blocker):
         yield "; ".join(["BEGIN", "SET LOCAL session_replication_role = replica", *restore, "COMMIT"])
         connection.close()
         connection.close_pool()
-    shutil.rmtree(SCRATCH)
 
 
 @pytest.fixture

@@ -1,6 +1,8 @@
 """Loaded before Django's settings: gives the test run a data folder and a port of its own."""
 
+import atexit
 import os
+import shutil
 import socket
 import tempfile
 from pathlib import Path
@@ -21,6 +23,7 @@ LISTENER = socket.create_server(("127.0.0.1", 0))
 PORT = LISTENER.getsockname()[1]
 SCRATCH = Path(tempfile.mkdtemp(prefix="tutor-test-"))
 SCRATCH.chmod(0o711)  # Under root, Postgres runs as another user.
+atexit.register(shutil.rmtree, SCRATCH, ignore_errors=True)
 DATA_DIR = SCRATCH / "data"
 
 os.environ |= {
