@@ -13,8 +13,8 @@ IN_CONVERSATION, ONE_PAGE, ABOUT_THE_COURSE, REFERS_BACK = 1.5, 1.5, 2.5, 3.0
 PASSAGES_OF_A_PAGE = 15
 COURSE_WORDS = regex.compile(
     r"""(?ix)
-      \b (?: we|our|(?:am|can|may|must|will|if)\ i|do\ i\ (?:have|need|get|lose)|class(?:es)?|courses?|syllabus|semest\w+
-           | lectures?|exams?|quiz(?:zes)?|midterms?|assignments?|homework|due|deadlines?|grades?|grading
+      \b (?: we|our|(?:am|can|may|must|will|if)\ i|do\ i\ (?:have|need|get|lose)|class(?:es)?|courses?|syllabus
+           | semest\w+|lectures?|exams?|quiz(?:zes)?|midterms?|assignments?|homework|due|deadlines?|grades?|grading
            | instructors?|professor|attendance|textbooks?
            | kurs(?:es)?|klausur|prüfung|curso|cours|corso|examen|esame|exame|курс[ае]?|экзамен\w* ) \b
     | 课程|考试|作业|授業|試験|宿題

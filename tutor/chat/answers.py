@@ -45,7 +45,7 @@ class Answer:
         message = self.message
         message.outcome, message.answer = outcome, draft.answer.rstrip()
         message.links = sorted(draft.guard.shown_links)
-        message.notice = " ".join(filter(None, [self.hint and self.hint.why, *notices]))
+        message.notice = " ".join(filter(None, [self.hint.why if self.hint else "", *notices]))
         message.hint_step = self.hint.step if self.hint else 0
 
     def say(self, text: str, outcome: Outcome = Outcome.ANSWERED) -> None:

@@ -41,4 +41,4 @@ def sounds_distressed(audience: Audience, text: str) -> bool:
 
 def support_message(language: str) -> str:
     contacts = [line.strip().removeprefix("- ") for line in Support.current().contacts.splitlines() if line.strip()]
-    return phrases.say("support", language) + "\n\n" + "\n".join(f"- {line}" for line in contacts or [ANYWHERE])
+    return phrases.say("support", language) + "\n\n" + "\n".join(f"- {line}" for line in contacts or [str(ANYWHERE)])

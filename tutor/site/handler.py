@@ -5,7 +5,6 @@ The stock one starts a thread for each request, keeps it while the reply streams
 
 import os
 import re
-from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -32,12 +31,7 @@ class Handler(ASGIHandler):
         # More than the cores, since a request also waits for the database. Many would starve the event loop.
         self.gate = Gate(min(os.cpu_count() or 1, 6) + 2)
 
-    async def __call__(
-        self,
-        scope: dict[str, Any],
-        receive: Callable[[], Awaitable[Mapping[str, Any]]],
-        send: Callable[[Mapping[str, Any]], Awaitable[None]],
-    ) -> None:
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         await self.handle(scope, receive, send)
 
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
