@@ -10,6 +10,7 @@ import time
 from uuid import UUID
 
 from django.db.models import Sum
+from django.utils.translation import gettext_lazy
 
 from retrieval.index import tasks
 from retrieval.index.generations import embedder_name, generation_in, recipe, reranker_name
@@ -25,10 +26,10 @@ MOST_WHILE_WAITING = 1500  # Passages. More are left to the worker.
 SECONDS_FOR_MODELS = 45.0  # From the start of the download, and less than a proxy waits.
 SECONDS_BEHIND_ANOTHER = 1.0
 SECONDS_BETWEEN_TRIES = 600.0
-BEING_PREPARED = (
+BEING_PREPARED = gettext_lazy(
     "This course is being prepared for questions in other languages. Ask in English, or again in a few minutes."
 )
-UNAVAILABLE = "Questions in other languages cannot be searched at the moment. Ask in English."
+UNAVAILABLE = gettext_lazy("Questions in other languages cannot be searched at the moment. Ask in English.")
 
 one_asker = threading.Lock()
 
@@ -69,7 +70,7 @@ def open_bridge(collection_id: UUID, *, patient: bool) -> None:
     if bridge and models in fetches and fetches[models].succeeded and not missing_from(bridge).exists():
         return
     if not one_asker.acquire(timeout=-1 if patient else SECONDS_BEHIND_ANOTHER):
-        raise BridgeClosed(BEING_PREPARED)
+        raise BridgeClosed(str(BEING_PREPARED))
     try:
         wait_for(models, patient)
         build(collection_id)
@@ -83,7 +84,7 @@ def wait_for(models: tuple[str, str], patient: bool) -> None:
         fetch = fetches[models] = Fetch(*models)
     fetch.join(None if patient else SECONDS_FOR_MODELS - fetch.age)
     if not fetch.succeeded:
-        raise BridgeClosed(BEING_PREPARED if fetch.is_alive() else UNAVAILABLE)
+        raise BridgeClosed(str(BEING_PREPARED if fetch.is_alive() else UNAVAILABLE))
 
 
 def build(collection_id: UUID) -> None:
@@ -94,7 +95,7 @@ def build(collection_id: UUID) -> None:
         maintain_soon()
         if created:
             tasks.maintain_indexes.delay()
-        raise BridgeClosed(BEING_PREPARED)
+        raise BridgeClosed(str(BEING_PREPARED))
     for _ in catch_up(bridge):
         pass
 
