@@ -35,7 +35,7 @@ def test_a_roster_enrols_members_invites_the_rest_and_can_be_sent_again(school):
     assert first.context["skipped"] == ["Line 4: there is no email address."]
     assert not Member.objects.filter(email=ADA).exists()
     link = link_in(first.text)
-    assert "Join Pottery 101" in school.client().get(path_of(link)).text
+    assert "Join <bdi>Pottery 101</bdi>" in school.client().get(path_of(link)).text
     ada = signed_in(follow(school, link))
     assert (ada.role, seats_of(ADA)) == ("learner", {"Pottery 101": "assistant"})
     assert [group.name for group in ada.enrolments.get().groups.all()] == ["Lab 1"]

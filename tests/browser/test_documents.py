@@ -19,7 +19,7 @@ def test_an_instructor_makes_a_course_and_watches_its_files_arrive(school, brows
 
     chosen = [file("kiln.pdf", make_pdf([KILN])), file("old.doc", b"text"), file("torn.pdf", b"%PDF-1.4")]
     page.get_by_label("Drop files here").set_input_files(chosen)
-    page.get_by_label("Kind").select_option("answer_key")
+    page.get_by_label("Who may read it").select_option("staff")
     page.get_by_role("button", name="Upload").click()
 
     expect(page.locator("#chosen")).to_contain_text("old Word format")
@@ -45,6 +45,8 @@ def test_the_api_docs_work_offline(school, browse):
     page.goto("/api/v1/docs")
     expect(page.get_by_role("heading", name="Course Tutor")).to_be_visible()
 
+    page.mouse.wheel(0, 5000)  # Only what is in view is drawn.
+    page.locator("#operations-tag-search").click()
     page.locator("#operations-search-search").get_by_role("button").first.click()
     expect(page.get_by_text("before the relevance floor")).to_be_visible()
     assert all(url.startswith((school.url, "data:")) for url in requested)
