@@ -1,4 +1,4 @@
-"""/readyz and /metrics. They answer before the host is looked at, since monitors call by address."""
+"""/healthz, /readyz and /metrics. They answer before the host is looked at, since monitors call by address."""
 
 import logging
 from collections.abc import Callable
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from django.conf import settings
 from django.core.cache import cache
 from django.core.files.storage import default_storage
+from django.db import DatabaseError, connection
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.utils.crypto import constant_time_compare
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -14,6 +15,15 @@ from tenants.context import enter
 from tutor.operations import migrating, prometheus
 
 logger = logging.getLogger(__name__)
+
+
+def health(request: HttpRequest) -> HttpResponse:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except DatabaseError:
+        return HttpResponse("The database cannot be reached.\n", content_type="text/plain", status=503)
+    return HttpResponse("ok\n", content_type="text/plain")
 
 
 def _valkey_answers() -> bool:
@@ -57,7 +67,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
     return HttpResponse(prometheus.exposition(), content_type=CONTENT_TYPE_LATEST)
 
 
-PROBES = {"/readyz": readiness, "/metrics": metrics}
+PROBES = {"/healthz": health, "/readyz": readiness, "/metrics": metrics}
 
 
 class ProbeMiddleware:

@@ -90,7 +90,6 @@ MIDDLEWARE = [
     "tutor.site.streaming.StreamingMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "tutor.site.health.HealthMiddleware",
     "tutor.operations.probes.ProbeMiddleware",
     "tutor.site.logs.RequestLogMiddleware",
     "tutor.site.csp.ContentSecurityPolicyMiddleware",
