@@ -28,7 +28,6 @@ def serving(**settings: str) -> Iterator[Instance]:
 class Bench(ExitStack):
     def __init__(self, options: argparse.Namespace) -> None:
         super().__init__()
-        self.callback(SCRATCH.rmdir)
         self.options = options
         sys.path.append(str(options.judge))
         self.judge = importlib.import_module("score")

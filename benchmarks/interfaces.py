@@ -10,7 +10,6 @@ is rolled back. Every write is sent the same plain body; those that refuse it ar
 import io
 import os
 import re
-import shutil
 import statistics
 import sys
 import time
@@ -19,7 +18,7 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from tests.environment import DATA_DIR, SCRATCH
+from tests.environment import DATA_DIR
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "tutor.site.settings"
 
@@ -156,7 +155,6 @@ def main() -> None:
         small, large = costs("small"), costs("large")
         connection.close()
         connection.close_pool()
-    shutil.rmtree(SCRATCH)
     timed = {name: (few, many) for name in small if (few := small[name]) and (many := large[name])}
     rows = sorted(
         ([name, few[0], many[0], few[1], many[1]] for name, (few, many) in timed.items()), key=lambda row: row[2]
