@@ -5,7 +5,6 @@ python -m benchmarks.insights
 
 # ruff: noqa: E402
 import os
-import shutil
 import statistics
 import time
 from datetime import timedelta
@@ -14,7 +13,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from tests.environment import DATA_DIR, SCRATCH
+from tests.environment import DATA_DIR
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "tutor.site.settings"
 
@@ -137,6 +136,8 @@ def measure_pages(school: Any) -> None:
     page, api = school.client(school.instructor), school.api(school.instructor)
     top = Ask.objects.values_list("gap").annotate(count=Count("id")).latest("count")[0]
     last = Ask.objects.filter(id=Ask.objects.latest("id").id)
+    Enrolment.objects.create(course=empty, member=Member.objects.get(name="Learner 0"))
+    learner = school.client(Member.objects.get(name="Learner 0"))
     looks: dict[str, Any] = {
         "Inbox": (page, "/courses/{}/inbox"),
         "Inbox, with a new question to group": (page, "/courses/{}/inbox", lambda: last.update(gap=None)),
@@ -145,6 +146,11 @@ def measure_pages(school: Any) -> None:
         "Insights, a year": (page, "/courses/{}/insights?days=364"),
         "Insights, with mastery to work out": (page, "/courses/{}/insights", cache.clear),
         "GET insights": (api, "/api/v1/courses/{}/insights"),
+        "Report card": (page, "/courses/{}/report-card"),
+        "Answers": (page, "/courses/{}/report-card/answers"),
+        "Practice items": (page, "/courses/{}/teaching/items"),
+        "A learner's practice": (learner, "/courses/{}/practice"),
+        "A learner's empty chat": (learner, "/courses/{}"),
     }
     rows = []
     for name, (client, address, *before) in looks.items():
@@ -169,7 +175,6 @@ def main() -> None:
             measure_pages(school)
         connection.close()
         connection.close_pool()  # type: ignore[attr-defined]
-    shutil.rmtree(SCRATCH)
 
 
 if __name__ == "__main__":
