@@ -1,16 +1,17 @@
-"""Changing, deleting and copying stored documents."""
+"""Changing and deleting stored documents."""
 
+from collections.abc import Mapping
 from typing import Any
-from uuid import uuid4
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
-from retrieval import files, queue, revisions, sharing, uploads, versions
+from retrieval import cascade, files, queue, revisions, sharing, uploads, versions
 from retrieval.index import api as index
-from retrieval.models import Collection, Document, DocumentVersion, IngestJob
+from retrieval.models import Document, DocumentVersion, IngestJob
 from retrieval.sharing import Access, AccessChanges
-from retrieval.signals import document_removed
+from retrieval.signals import document_removed, documents_removed
 
 
 @transaction.atomic
@@ -22,23 +23,27 @@ def revise(
     uploads.describe(document, title, metadata)
     items = list(versions.locked_documents().filter(archive=document)) if access else []
     document.hidden_by_staff = access.get("staff_only", document.hidden_by_staff)
-    give_access(document, access)
-    for item in items:
-        changes = access.copy()
-        if (item.hidden_in_archive or item.hidden_by_staff) and not changes.get("staff_only"):
-            changes.pop("staff_only", None)
-        give_access(item, changes)
+    document.save()
+    for_hidden = access.copy()
+    if not for_hidden.get("staff_only"):
+        for_hidden.pop("staff_only", None)
+    inherited = {item: for_hidden if item.hidden_in_archive or item.hidden_by_staff else access for item in items}
+    give_access({document: access} | inherited)
     return document
 
 
-def give_access(document: Document, changes: AccessChanges) -> None:
-    """Save a locked document. An upload of it that is still on its way will not undo these changes."""
-    Access.of(document).changed(changes).give_to(document)
-    document.save()
-    for job in document.job_row().exclude(access={}):
-        job.access |= sharing.to_json(changes)
-        job.save(update_fields=["access"])
-    revisions.announce(document)
+def give_access(changes: Mapping[Document, AccessChanges]) -> None:
+    """To locked documents. An upload of one that is still on its way will not undo its changes."""
+    for document, own in changes.items():
+        Access.of(document).changed(own).give_to(document)
+        document.updated_at = timezone.now()
+    Document.objects.bulk_update(changes, ["staff_only", "groups", "release_at", "updated_at"])
+    by_job = {document.job_id: own for document, own in changes.items()}
+    waiting = list(IngestJob.objects.filter(id__in=list(filter(None, by_job))).exclude(access={}))
+    for job in waiting:
+        job.access |= sharing.to_json(by_job[job.id])
+    IngestJob.objects.bulk_update(waiting, ["access"])
+    revisions.announce(*changes)
 
 
 @transaction.atomic
@@ -47,48 +52,17 @@ def remove(chosen: QuerySet[Document]) -> None:
     locked = versions.locked_documents().order_by("id")
     wholes = list(locked.filter(id__in=chosen.values("id"), archive=None))
     items = list(locked.filter(Q(archive__in=wholes) | Q(id__in=chosen.exclude(archive=None).values("id"))))
-    doomed = [*items, *wholes]
-    for document in doomed:
-        document_removed.send(Document, document=document)
+    if not (doomed := [*items, *wholes]):
+        return
+    documents_removed.send(Document, documents=doomed)
+    if document_removed.has_listeners():
+        for document in doomed:
+            document_removed.send(Document, document=document)
     stored = DocumentVersion.objects.filter(document__in=doomed).exclude(file="").only("document", "file")
-    for version in stored:
-        index.drop_passages(version)
+    index.drop_passages(*stored)
     files.discard(*(version.file.name for version in stored))
-    for document in doomed:  # One by one, since Django loads the versions that it deletes.
-        document.delete()
+    cascade.delete(Document.objects.filter(id__in=[document.id for document in doomed]))
     for collection_id in {document.collection_id for document in doomed}:
         revisions.advance(collection_id)
     if items:  # An archive's job may have been waiting for one of them.
         transaction.on_commit(queue.ask_for_turn)
-
-
-@transaction.atomic
-def copy(original: Document, into: Collection, access: Access, archive: Document | None) -> Document | None:
-    """The version that search sees, with its vectors. None for a document that has no such version."""
-    document = versions.locked_documents().filter(id=original.id).first()
-    if not document:
-        return None
-    is_archive = document.items.exists()
-    job = (document.job_row() if is_archive else IngestJob.objects.filter(version__in=document.version_row())).first()
-    if not job:
-        return None
-    source, version = DocumentVersion.objects.only("document", "file").get(id=job.version_id), job.version
-
-    document.id, version.id, job.id = uuid4(), uuid4(), uuid4()
-    document._state.adding = version._state.adding = job._state.adding = True
-    document.collection, document.archive, document.version_id, document.job_id = into, archive, None, job.id
-    access.give_to(document)
-    document.save()
-    version.document = document
-    if source.file:
-        with source.file.open("rb") as content:
-            version.file.save("copy", content, save=False)
-    version.save()
-    job.version, job.lease, job.attempts, job.access = version, None, 0, {}
-    job.save()
-    if not is_archive:
-        index.copy_passages(source, version)
-        versions.publish(document, job)
-    if not job.is_finished:  # The copy finishes what the original had not.
-        queue.announce_work()
-    return document

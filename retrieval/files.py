@@ -60,10 +60,11 @@ def local_copy(version: DocumentVersion) -> Iterator[Path]:
 
 
 def discard(*names: str | None) -> None:
-    """Delete stored files, once this transaction has committed."""
+    """Delete stored files once this transaction has committed, unless a copy of their document still has them."""
 
     def delete() -> None:
-        for name in filter(None, names):
+        shared = DocumentVersion.objects.filter(file__in=names).values_list("file", flat=True)
+        for name in set(filter(None, names)).difference(shared):
             default_storage.delete(name)
 
     if any(names):

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from retrieval import archives, files, jobs, queue, suspicion, versions
+from retrieval import archives, copying, files, jobs, queue, suspicion, versions
 from retrieval.extraction import UnreadableDocument
 from retrieval.index import api as index
 from retrieval.models import Document, IngestJob, Stage, Status
@@ -55,7 +55,7 @@ def attempt(job: IngestJob, deadline: float) -> None:
             embed(job, deadline)
         elif readers.is_archive(job.version.file_name):
             archives.unpack(job)
-        else:
+        elif not (job.original_id and copying.take_text(job)):
             read(job)
     except (UnreadableDocument, Problem) as refusal:
         give_up(job, str(refusal))

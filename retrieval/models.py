@@ -143,6 +143,7 @@ class IngestJob(models.Model):
     # Changes of access that came with this upload, and wait until its text replaces the old.
     access = models.JSONField(default=dict)
 
+    original_id = models.UUIDField(null=True)  # The version that this one is a copy of.
     lease = models.UUIDField(null=True)  # Only the worker that holds it may write.
     free_at = models.DateTimeField(default=timezone.now)  # When the lease lapses, or the next try may start.
     attempts = models.PositiveSmallIntegerField(default=0)  # Tries in a row that ended in a crash or a fault.

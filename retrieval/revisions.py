@@ -7,7 +7,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from retrieval.models import Collection, Document
-from retrieval.signals import document_changed
+from retrieval.signals import documents_changed
 
 # Every question asks this, and the ORM takes several times as long to write it as PostgreSQL to answer.
 REVISION = """
@@ -29,6 +29,7 @@ def advance(collection_id: UUID) -> None:
     Collection.objects.filter(id=collection_id).update(revision=F("revision") + 1)
 
 
-def announce(document: Document, *, text_changed: bool = False) -> None:
-    document_changed.send(Document, document=document, text_changed=text_changed)
-    advance(document.collection_id)
+def announce(*documents: Document, text_changed: bool = False) -> None:
+    documents_changed.send(Document, documents=documents, text_changed=text_changed)
+    for collection_id in {document.collection_id for document in documents}:
+        advance(collection_id)

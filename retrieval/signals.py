@@ -8,8 +8,11 @@ document_created = Signal()
 # version: its text and page count are saved, and about to be indexed. A receiver may raise a Problem to refuse it.
 version_read = Signal()
 
-# document: its text, its details or who may read it changed. `text_changed` tells the first from the others.
-document_changed = Signal()
+# documents: their text, details or who may read them changed. `text_changed` tells the first from the others.
+documents_changed = Signal()
 
-# document: it is about to be deleted, and its versions are still there.
+# documents: they are about to be deleted, and their versions are still there.
+documents_removed = Signal()
+
+# document: the same, for each of them.
 document_removed = Signal()

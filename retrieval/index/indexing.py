@@ -78,23 +78,24 @@ def publish(version: DocumentVersion) -> None:
 
 
 @transaction.atomic
-def drop_passages(version: DocumentVersion) -> None:
+def drop_passages(*versions: DocumentVersion) -> None:
+    ids = [version.id for version in versions]
     # A generation that is catching up holds this lock while it adds the version, so none can be left with it.
-    DocumentVersion.objects.select_for_update(no_key=True).filter(id=version.id).exists()
-    Segment.objects.filter(version_id=version.id).delete()
-    Description.objects.filter(version_id=version.id).delete()
+    list(DocumentVersion.objects.select_for_update(no_key=True).filter(id__in=ids).values_list("id"))
+    Segment.objects.filter(version_id__in=ids).delete()
+    Description.objects.filter(version_id__in=ids).delete()
     maintain_soon()
 
 
+@transaction.atomic
 def copy_passages(source: DocumentVersion, target: DocumentVersion) -> None:
-    """Index a copy, with the source's vectors. Only a collection on another model embeds it again."""
-    with transaction.atomic():
-        serving = {"role": Generation.Role.SERVING}
-        if model := Generation.objects.filter(segments__version=source, **serving).first():
-            same = recipe(model.multilingual) | {"embedder": model.embedder, "automatic": model.automatic}
-            Generation.objects.get_or_create(collection_id=target.document.collection_id, **serving, defaults=same)
-        add_passages(target)
-        for segment in target.segments.select_related("generation"):
-            segments.reuse_vectors(segment, source.document_id)
-            for _ in segments.embed(segment):
-                pass
+    """Index a copy, with the source's vectors. Only a collection on another model has any left to embed."""
+    serving = {"role": Generation.Role.SERVING}
+    if model := Generation.objects.filter(segments__version=source, **serving).first():
+        same = recipe(model.multilingual) | {"embedder": model.embedder, "automatic": model.automatic}
+        Generation.objects.get_or_create(collection_id=target.document.collection_id, **serving, defaults=same)
+    lines = source.descriptions.values("start", "line")
+    Description.objects.bulk_create(Description(version=target, **line) for line in lines)
+    add_passages(target)
+    for segment in target.segments.select_related("generation"):
+        segments.reuse_vectors(segment, source.document_id)

@@ -121,6 +121,7 @@ class Migration(migrations.Migration):
                 ("error", models.TextField(null=True)),
                 ("warnings", models.JSONField(default=list)),
                 ("access", models.JSONField(default=dict)),
+                ("original_id", models.UUIDField(null=True)),
                 ("lease", models.UUIDField(null=True)),
                 ("free_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("attempts", models.PositiveSmallIntegerField(default=0)),

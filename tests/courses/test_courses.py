@@ -1,11 +1,13 @@
 from datetime import UTC, datetime
 
 from accounts.models import AuditEntry
+from retrieval import ingest
+from retrieval.index import api as index
 from retrieval.index import segments
 from retrieval.index.models import Passage
 from retrieval.models import Collection, Document
 from tests.courses.driving import GLAZE, KILN, address, send, sources, texts
-from tests.courses.working import stored_files
+from tests.courses.working import Worker, stored_files
 from tests.documents import add_document, make_zip
 from tutor.courses.models import Course, Group
 
@@ -45,6 +47,35 @@ def test_a_copy_has_the_documents_and_groups_but_no_people_and_embeds_nothing(sc
     assert texts(api, copy, "bisque raku celadon") == [KILN]
     assert len(texts(api, copy, "bisque raku celadon", as_member=school.instructor.id)) == 3
     assert api.get(f"/api/v1/documents/{kiln['id']}/file").getvalue() == KILN.encode()
+
+
+def test_a_copy_returns_before_any_indexing_and_outlives_an_original_that_goes_meanwhile(school, monkeypatch):
+    add_document(school, "kiln.txt", KILN, doc_id="kiln")
+    worker, api = Worker(monkeypatch), school.api(school.instructor)
+    send(api, school.course, "unread.txt", GLAZE)
+
+    copy = Course.objects.get(id=api.post(f"/api/v1/courses/{school.course.id}/copies", {"title": "B"}).json()["id"])
+    assert api.get(address(copy, "kiln")).json()["job"]["status"] == "queued"
+    api.delete(f"/api/v1/courses/{school.course.id}")
+    worker.drain()
+
+    assert sorted(texts(api, copy, "bisque celadon")) == sorted([KILN, GLAZE])
+    assert len(stored_files()) == 2
+    api.delete(f"/api/v1/courses/{copy.id}")
+    assert stored_files() == []
+
+
+def test_a_copy_keeps_context_lines_and_reads_no_file(school, monkeypatch):
+    version = add_document(school, "kiln.txt", KILN).version
+    index.describe(version, {Passage.objects.get().id: "From the wombat chapter."})
+    index.embed_passages(version)
+    monkeypatch.setattr(segments, "embedder", None)
+    monkeypatch.setattr(ingest, "read", None)
+
+    school.api(school.instructor).post(f"/api/v1/courses/{school.course.id}/copies", {"title": "B"})
+
+    assert Passage.objects.filter(context__contains="wombat").count() == 2
+    assert list(Document.objects.values_list("job__status", flat=True)) == ["ready"] * 2
 
 
 def test_deleting_a_course_leaves_nothing(school):

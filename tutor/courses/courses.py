@@ -1,7 +1,6 @@
 """A course's life: made, changed, copied to the next term, archived and deleted."""
 
 from datetime import datetime, timedelta
-from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
@@ -12,13 +11,13 @@ from django.utils.translation import gettext as _
 from accounts import audit
 from accounts.models import Member
 from billing.limits import check_pages, require_active
-from retrieval import documents, revisions, versions
+from retrieval import cascade, copying, documents, revisions, versions
 from retrieval.models import Collection, Document, DocumentVersion
 from retrieval.sharing import Access
 from retrieval.storage import stored_pages
 from tenants.problems import Conflict
 from tutor.courses.access import Seat
-from tutor.courses.models import Course, CourseRole, Enrolment, Group, Kind
+from tutor.courses.models import Course, CourseRole, Enrolment, Group, Kind, Material
 from tutor.courses.signals import course_copied
 
 
@@ -66,29 +65,31 @@ def update_course(
 
 @transaction.atomic
 def copy_course(seat: Seat, title: str, *, shift_days: int = 0) -> Course:
-    """Documents, groups and settings, with no people, and with nothing read or embedded again."""
+    """Documents, groups and settings, with no people. Each document's job then indexes it, from the original."""
     seat.require_instructor()
     course = create_course(title, by=seat.member, description=seat.course.description)
-    groups = {group.id: Group.objects.create(course=course, name=group.name).id for group in seat.course.groups.all()}
+    groups = {group.id: Group(course=course, name=group.name) for group in seat.course.groups.order_by("created_at")}
+    Group.objects.bulk_create(groups.values())
 
     def shifted(moment: datetime | None) -> datetime | None:
         # In local time, so that 09:00 stays 09:00 across a change of the clocks.
         return moment and timezone.localtime(moment) + timedelta(days=shift_days)
 
-    copies: dict[UUID, Document] = {}
-    originals = versions.locked_documents().filter(collection_id=seat.course.collection_id).select_related("material")
-    for original in originals.order_by(F("archive").asc(nulls_first=True), "created_at"):
+    def access_to(original: Document) -> Access:
         release_at = shifted(original.release_at)
         # A key that was released to the last class must not be open to the next from its first day.
         is_open_key = original.material.kind == Kind.ANSWER_KEY and not (release_at and release_at > timezone.now())
         # A group that is gone keeps its id, which admits nobody. Dropping it would admit everybody.
-        access = Access(original.staff_only or is_open_key, [groups.get(g, g) for g in original.groups], release_at)
-        archive = copies.get(original.archive_id) if original.archive_id else None
-        if copy := documents.copy(original, course.collection, access, archive):
-            copies[original.id] = copy
-            material = original.material
-            material.document, material.course, material.due_at = copy, course, shifted(material.due_at)
-            material.save(force_insert=True)
+        limited_to = [groups[each].id if each in groups else each for each in original.groups]
+        return Access(original.staff_only or is_open_key, limited_to, release_at)
+
+    locked = versions.locked_documents().filter(collection_id=seat.course.collection_id).select_related("material")
+    originals = locked.order_by(F("archive").asc(nulls_first=True), "created_at")
+    copies = copying.copy_documents({original: access_to(original) for original in originals}, course.collection)
+    materials = [original.material for original in originals if original.id in copies]
+    for material in materials:
+        material.document, material.course, material.due_at = copies[material.pk], course, shifted(material.due_at)
+    Material.objects.bulk_create(materials)
     added = DocumentVersion.objects.filter(document__collection=course.collection).aggregate(n=Sum("pages"))["n"] or 0
     check_pages(lambda: stored_pages() - added, added)
     course_copied.send(Course, original=seat.course, copy=course, documents=copies)
@@ -103,5 +104,5 @@ def delete_course(seat: Seat) -> None:
     course, collection = seat.course, seat.course.collection
     audit.record("course.deleted", by=seat.member, target=course)
     documents.remove(collection.documents.all())
-    course.delete()
+    cascade.delete(Course.objects.filter(id=course.id))
     collection.delete()

@@ -42,8 +42,10 @@ def delete_group(seat: Seat, group: Group) -> None:
     """A document that only this group could read becomes staff-only, never open to all."""
     seat.require_instructor()
     limited = versions.locked_documents().filter(collection_id=seat.course.collection_id, groups__contains=[group.id])
+    changes = {}
     for document in limited:
         others = [other for other in document.groups if other != group.id]
-        documents.give_access(document, AccessChanges(groups=others, staff_only=document.staff_only or not others))
+        changes[document] = AccessChanges(groups=others, staff_only=document.staff_only or not others)
+    documents.give_access(changes)
     audit.record("group.deleted", by=seat.member, target=group)
     group.delete()

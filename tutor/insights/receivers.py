@@ -1,8 +1,10 @@
+from collections.abc import Sequence
+
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 
 from retrieval.models import Document
-from retrieval.signals import document_changed, document_removed
+from retrieval.signals import documents_changed, documents_removed
 from tutor.chat.models import Message, Rating
 from tutor.chat.signals import gap_found
 from tutor.insights import asks, telling
@@ -24,15 +26,16 @@ def follow_message(instance: Message, created: bool, update_fields: frozenset[st
         asks.take_back_thumb(instance)
 
 
-@receiver(document_changed)
-def announce_answer(document: Document, **kwargs: object) -> None:
-    if document.version_id:
-        for gap in Gap.objects.filter(document=document, is_announced=False).select_related("course"):
-            telling.announce(gap, document)
+@receiver(documents_changed)
+def announce_answers(documents: Sequence[Document], **kwargs: object) -> None:
+    read = {document.id: document for document in documents if document.version_id}
+    for gap in Gap.objects.filter(document__in=read, is_announced=False).select_related("course"):
+        if gap.document_id:
+            telling.announce(gap, read[gap.document_id])
 
 
-@receiver(document_removed)
-def reopen_its_gap(document: Document, **kwargs: object) -> None:
-    Ask.objects.filter(gap__document=document).update(answer_seen=False)
-    if Gap.objects.filter(document=document).update(status=GapStatus.OPEN, document=None, is_announced=False):
+@receiver(documents_removed)
+def reopen_their_gaps(documents: Sequence[Document], **kwargs: object) -> None:
+    Ask.objects.filter(gap__document__in=documents).update(answer_seen=False)
+    if Gap.objects.filter(document__in=documents).update(status=GapStatus.OPEN, document=None, is_announced=False):
         tidy_tomorrow()

@@ -16,6 +16,7 @@ from accounts.models import AuditEntry, Link, Member, Role
 from accounts.profile import rename
 from accounts.roles import require_admin, require_authority, roles_given_by
 from billing import limits
+from retrieval import cascade
 from tenants.problems import Conflict
 from tutor.people.models import Invitation
 from tutor.people.outcomes import Outcome, Result
@@ -130,7 +131,7 @@ def remove_member(member: Member, *, by: Member) -> None:
     member.is_active, member.role = False, Role.LEARNER
     member.save(update_fields=["is_active", "role"])
     end_access(member)
-    member.enrolments.all().delete()
+    cascade.delete(member.enrolments.all())
     Link.objects.filter(made_by=member).delete()
     Invitation.objects.filter(Q(email=member.email) | Q(invited_by=member), accepted_by=None).delete()
 

@@ -6,6 +6,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 
+from retrieval import cascade
 from retrieval.models import Document
 from tutor.courses.access import Seat
 from tutor.courses.models import Course
@@ -66,5 +67,5 @@ def weak_topics(seat: Seat) -> list[Mastery]:
 @transaction.atomic
 def forget(seat: Seat) -> None:
     """The member's answers, mastery and review schedule in this course."""
-    rounds_of(seat).delete()
+    cascade.delete(rounds_of(seat))
     Card.objects.filter(member=seat.member, item__course=seat.course).delete()

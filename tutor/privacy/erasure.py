@@ -7,6 +7,7 @@ from accounts import audit
 from accounts.credentials import end_access, lock
 from accounts.models import IdempotentCall, Member
 from accounts.roles import require_authority
+from retrieval import cascade
 from tutor.people.members import keep_an_owner
 from tutor.people.models import Invitation
 from tutor.privacy.inventory import history_of
@@ -16,7 +17,7 @@ from tutor.privacy.inventory import history_of
 def erase_history(member: Member) -> None:
     """Their account and courses stay, and so does the count of questions that they have used."""
     for rows in [*history_of(member), IdempotentCall.objects.filter(member=member)]:
-        rows.delete()
+        cascade.delete(rows)
     audit.record("member.history_erased", by=member, target=member)
 
 
@@ -34,5 +35,5 @@ def erase_member(member: Member, *, by: Member) -> None:
     if member.email_confirmed or member != by:
         invitations |= Q(email=member.email)
     Invitation.objects.filter(invitations).delete()
-    Member.objects.filter(id=member.id).delete()
+    cascade.delete(Member.objects.filter(id=member.id))
     audit.forget_addresses(member.id)

@@ -5,7 +5,6 @@ Both come from the models and their relations, so a new model is exported and er
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cache, reduce
 from operator import or_
 from typing import Any
@@ -14,10 +13,10 @@ from django.apps import apps
 from django.conf import settings
 from django.db import models
 from django.db.models import Model, Q, QuerySet
-from django.db.models.deletion import get_candidate_relations_to_delete
 
 from accounts.encryption import EncryptedTextField
 from accounts.models import Member
+from retrieval.cascade import dependants
 from retrieval.models import TEXT_FIELDS
 
 # Apps and models that hold only credentials, or only what can be worked out again from the rest.
@@ -52,20 +51,10 @@ def exported_fields(model: type[Model]) -> list[str]:
     ]
 
 
-def dependants(model: type[Model], path: str, above: frozenset[type[Model]]) -> Iterator[tuple[type[Model], str]]:
-    """Each model whose rows are deleted with this one's, and the look-up that leads from it back to the start."""
-    relation: Any
-    for relation in get_candidate_relations_to_delete(model._meta):
-        if relation.on_delete is models.CASCADE and relation.related_model not in above:
-            lookup = f"{relation.field.name}__{path}".removesuffix("__")
-            yield relation.related_model, lookup
-            yield from dependants(relation.related_model, lookup, above | {relation.related_model})
-
-
 @cache
 def paths_to_member() -> dict[type[Model], list[str]]:
     paths = defaultdict(list)
-    for model, lookup in dependants(Member, "", frozenset({Member})):
+    for model, lookup in dependants(Member):
         paths[model].append(lookup)
     return dict(paths)
 

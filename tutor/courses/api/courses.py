@@ -84,7 +84,7 @@ class CourseDetail(Endpoint):
 class CourseCopies(Endpoint):
     @extend_schema(operation_id="copy_course", request=CourseCopySerializer, responses={201: CourseSerializer})
     def post(self, request: Request, course_id: UUID) -> Response:
-        """Copies documents, groups and settings, but no people."""
+        """Copies documents, groups and settings, but no people. Each document is searchable once its job is ready."""
         seat = instructor_seat_in(self.member, course_id)
         course = courses.copy_course(seat, **self.validated(CourseCopySerializer))
         return Response(CourseSerializer(course).data, status=201)

@@ -17,6 +17,7 @@ from accounts.outbound import AddressRefused
 from accounts.roles import require_admin
 from accounts.sessions import sign_out
 from billing.limits import require_active
+from retrieval import cascade
 from tutor.integrations.lti.keys import KeysUnreadable, fetch_key_set
 from tutor.integrations.lti.products import usual_addresses
 from tutor.integrations.models import LmsCourse, Platform
@@ -90,7 +91,7 @@ def remove_platform(platform: Platform, *, by: Member) -> None:
     take_turns()
     sign_out(set(platform.identities.values_list("member", flat=True)))
     audit.record("lms.removed", by=by, target=platform, issuer=platform.issuer)
-    platform.delete()
+    cascade.delete(Platform.objects.filter(id=platform.id))
 
 
 @transaction.atomic
