@@ -1,7 +1,7 @@
 """The audit log. It names people and things by id, so erasing them leaves no personal text behind."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -23,7 +23,7 @@ NAMED_TARGETS = {
     "group": "courses",
     "invitation": "people",
 }
-BATCH = 1000
+RECENT = 1000
 
 
 @dataclass(frozen=True)
@@ -76,40 +76,37 @@ def search(
 
 
 def recent_actions() -> list[str]:
-    return sorted(set(AuditEntry.objects.order_by("-id").values_list("action", flat=True)[:BATCH]))
+    return sorted(set(AuditEntry.objects.order_by("-id").values_list("action", flat=True)[:RECENT]))
 
 
-def named(entries: Sequence[AuditEntry]) -> list[Line]:
+def names_in(entries: Iterable[AuditEntry]) -> dict[str, str]:
     wanted = defaultdict(set)
     for found in entries:
         kind, _colon, key = found.target.partition(":")
         wanted[kind].add(key)
+        if found.actor_id:
+            wanted["member"].add(str(found.actor_id))
         with suppress(ValueError):
             wanted["course"].add(str(UUID(str(found.details.get("course")))))
-    wanted["member"] |= {str(found.actor_id) for found in entries if found.actor_id}
-    names = {
+    return {
         f"{kind}:{row.pk}": row.full_address if isinstance(row, Member) else str(row)
         for kind, app in NAMED_TARGETS.items()
         for row in apps.get_model(app, kind).objects.filter(pk__in=wanted[kind])
     }
 
+
+def line_of(found: AuditEntry, names: dict[str, str]) -> Line:
     def in_words(name: str, value: object) -> str:
         return ", ".join(map(str, value)) if isinstance(value, list) else names.get(f"{name}:{value}", str(value))
 
-    return [
-        Line(
-            found,
-            actor=in_words("member", found.actor_id or ""),
-            target=names.get(found.target, found.target),
-            details=[(name, in_words(name, value)) for name, value in found.details.items() if value is not None],
-        )
-        for found in entries
-    ]
+    return Line(
+        found,
+        actor=in_words("member", found.actor_id or ""),
+        target=names.get(found.target, found.target),
+        details=[(name, in_words(name, value)) for name, value in found.details.items() if value is not None],
+    )
 
 
-def all_lines(entries: QuerySet[AuditEntry]) -> Iterator[Line]:
-    """Batch by batch, holding no cursor open."""
-    batch = list(entries[:BATCH])
-    while batch:
-        yield from named(batch)
-        batch = list(entries.filter(id__lt=batch[-1].id)[:BATCH])
+def named(entries: Sequence[AuditEntry]) -> list[Line]:
+    names = names_in(entries)
+    return [line_of(found, names) for found in entries]

@@ -10,6 +10,7 @@ from django.db import IntegrityError
 from accounts import audit
 from accounts.models import AuditEntry
 from tests.database import execute
+from tutor.site import spooling
 from tutor.site.spreadsheets import csv_chunks
 
 
@@ -34,7 +35,7 @@ def test_the_database_refuses_to_change_the_log(school):
 
 
 def test_changes_are_logged_filtered_and_exported_as_text(school, monkeypatch):
-    monkeypatch.setattr(audit, "BATCH", 2)
+    monkeypatch.setattr(spooling, "ROWS", 2)
     api, browser = school.api(school.owner), school.client(school.owner)
     api.patch(f"/api/v1/members/{school.learner.id}", {"name": "=SUM(A1)", "role": "instructor"})
     api.patch("/api/v1/organization", {"accent": "teal"})

@@ -5,6 +5,7 @@ from django.http import StreamingHttpResponse
 
 from accounts import audit
 from accounts.models import Member
+from tutor.site.spooling import spooled
 from tutor.site.spreadsheets import csv_response
 
 COLUMNS = ["time", "action", "actor", "actor_id", "target", "target_id", "details"]
@@ -13,7 +14,8 @@ COLUMNS = ["time", "action", "actor", "actor_id", "target", "target_id", "detail
 def export_audit_log(*, by: Member, **filters: Any) -> StreamingHttpResponse:
     entries = audit.search(by=by, **filters)
     audit.record("audit.exported", by=by)
-    return csv_response("audit-log.csv", COLUMNS, map(row_of, audit.all_lines(entries)))
+    names = audit.names_in(entries.iterator())
+    return csv_response("audit-log.csv", COLUMNS, (row_of(audit.line_of(each, names)) for each in spooled(entries)))
 
 
 def row_of(line: audit.Line) -> list[object]:

@@ -3,12 +3,13 @@
 import io
 import json
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import Case, Exists, Expression, F, Func, Q, QuerySet, TextField, Value, When
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
@@ -16,8 +17,7 @@ from django.utils.http import content_disposition_header
 from tenants.context import current_organization, enter
 from tenants.models import Organization
 from tutor.privacy.inventory import exported_fields
-
-ROWS = 500
+from tutor.site.spooling import ROWS, spooled
 
 Row = dict[str, Any]
 Part = tuple[str, Iterable[bytes]]  # A file's path in the zip, and its content.
@@ -72,27 +72,17 @@ def inside(organization: Organization, chunks: Iterator[bytes]) -> Iterator[byte
         yield chunk
 
 
-def batches(rows: QuerySet[Any], fields: list[str]) -> Iterator[list[Row]]:
-    """By primary key, which `fields` must hold, with no cursor left open."""
-    key, rows = rows.model._meta.pk.attname, rows.order_by("pk")
-    batch = list(rows.values(*fields)[:ROWS])
-    while batch:
-        last, is_full = batch[-1][key], len(batch) == ROWS
-        yield batch
-        batch = list(rows.filter(pk__gt=last).values(*fields)[:ROWS]) if is_full else []
-
-
 def as_json(value: object, **options: Any) -> bytes:
     return json.dumps(value, cls=DjangoJSONEncoder, ensure_ascii=False, **options).encode() + b"\n"
 
 
-def table(rows: QuerySet[Any], withhold: Callable[[list[Row]], None] | None = None) -> Part:
-    """JSON Lines. `withhold` may blank values of each batch first."""
+def table(rows: QuerySet[Any], **instead: Expression) -> Part:
+    """JSON Lines, which PostgreSQL writes. `instead` gives a field another value than the stored one."""
+    pairs = [part for name in exported_fields(rows.model) for part in (Value(name), instead.get(name, F(name)))]
+    line = Func(*pairs, template="json_build_object(%(expressions)s)::text || chr(10)", output_field=TextField())
+    lines = spooled(rows.order_by("pk").values_list(line, flat=True))
+    return f"data/{rows.model._meta.label_lower}.jsonl", iter(lambda: "".join(islice(lines, ROWS)).encode(), b"")
 
-    def lines() -> Iterator[bytes]:
-        for batch in batches(rows, exported_fields(rows.model)):
-            if withhold:
-                withhold(batch)
-            yield b"".join(map(as_json, batch))
 
-    return f"data/{rows.model._meta.label_lower}.jsonl", lines()
+def blank_if(condition: Q | Exists, field: str) -> Expression:
+    return Case(When(condition, then=Value("")), default=F(field), output_field=TextField())

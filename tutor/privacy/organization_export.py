@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import Any
 
 from django.core.files.storage import default_storage
-from django.db.models import Exists, Model, OuterRef, QuerySet
+from django.db.models import Exists, Model, OuterRef
 from django.http import StreamingHttpResponse
 from django.template.loader import render_to_string
 from django.utils.text import slugify
@@ -16,8 +15,9 @@ from accounts.roles import require_owner
 from retrieval.models import DocumentVersion
 from tenants.context import current_organization
 from tutor.chat.models import Citation, Conversation, Intent, Message
-from tutor.privacy.archives import Part, Row, as_json, batches, table, zip_response
+from tutor.privacy.archives import Part, Row, as_json, blank_if, table, zip_response
 from tutor.privacy.inventory import exported_fields, is_exported, tenant_models
+from tutor.site.spooling import spooled
 
 FILE_CHUNK_BYTES = 2**20
 LONGEST_NAME = 50  # Characters of up to four bytes, in the 255 bytes that a file system allows.
@@ -35,7 +35,7 @@ def parts() -> Iterator[Part]:
     own = {name: getattr(organization, name) for name in exported_fields(type(organization))}
     yield "organization.json", [as_json(own, indent=2)]
     for model in filter(is_exported, tenant_models()):
-        yield table(rows_for_owner(model), withhold_titles if model is Conversation else None)
+        yield table_for_owner(model)
     listed: list[Row] = []
     yield from original_files(listed)
     yield "files.jsonl", map(as_json, listed)
@@ -43,42 +43,34 @@ def parts() -> Iterator[Part]:
     yield "README.txt", [render_to_string("privacy/organization_export.txt", context).encode()]
 
 
-def rows_for_owner(model: type[Model]) -> QuerySet[Any]:
+def table_for_owner(model: type[Model]) -> Part:
     """What a learner wrote in distress is kept from all staff, owners included."""
     if model is Message:
-        return Message.objects.exclude(intent=Intent.SUPPORT)
+        return table(Message.objects.exclude(intent=Intent.SUPPORT))
     if model is Citation:
-        return Citation.objects.exclude(message__intent=Intent.SUPPORT)
-    if model is Conversation:
-        return Conversation.objects.filter(Exists(rows_for_owner(Message).filter(conversation=OuterRef("id"))))
-    return model._base_manager.all()
-
-
-def withhold_titles(conversations: list[Row]) -> None:
-    """A title is the first thing that was asked."""
-    distress = Message.objects.filter(conversation__in=[each["id"] for each in conversations], intent=Intent.SUPPORT)
-    private = set(distress.values_list("conversation_id", flat=True))
-    for conversation in conversations:
-        if conversation["id"] in private:
-            conversation["title"] = ""
+        return table(Citation.objects.exclude(message__intent=Intent.SUPPORT))
+    if model is Conversation:  # Its title is the first thing that was asked.
+        said = Message.objects.filter(conversation=OuterRef("id"))
+        shown = Conversation.objects.filter(Exists(said.exclude(intent=Intent.SUPPORT)))
+        return table(shown, title=blank_if(Exists(said.filter(intent=Intent.SUPPORT)), "title"))
+    return table(model._base_manager.all())
 
 
 def original_files(listed: list[Row]) -> Iterator[Part]:
     """Adds a line to `listed` for each. One that was deleted while the export ran has no path."""
     fields = ["id", "document_id", "document__material__course__title", "source", "suffix", "file", "checksum"]
     taken: set[str] = set()
-    for batch in batches(DocumentVersion.objects.exclude(file=""), fields):
-        for version in batch:
-            line = {"version_id": version["id"], "document_id": version["document_id"], "sha256": version["checksum"]}
-            try:
-                file = default_storage.open(version["file"])
-            except FileNotFoundError:
-                listed.append(line | {"path": None})
-                continue
-            path = path_of(version, taken)
-            listed.append(line | {"path": path})
-            with file:
-                yield path, file.chunks(FILE_CHUNK_BYTES)
+    for version in spooled(DocumentVersion.objects.exclude(file="").order_by("created_at").values(*fields)):
+        line = {"version_id": version["id"], "document_id": version["document_id"], "sha256": version["checksum"]}
+        try:
+            file = default_storage.open(version["file"])
+        except FileNotFoundError:
+            listed.append(line | {"path": None})
+            continue
+        path = path_of(version, taken)
+        listed.append(line | {"path": path})
+        with file:
+            yield path, file.chunks(FILE_CHUNK_BYTES)
 
 
 def path_of(version: Row, taken: set[str]) -> str:

@@ -1,20 +1,25 @@
 """A member's copy of all that is stored about them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from uuid import UUID
 
-from django.db.models import Model
+from django.db.models import Expression, Model, Q
 from django.http import StreamingHttpResponse
 from django.template.loader import render_to_string
 
 from accounts import audit
 from accounts.models import Member
 from retrieval.audience import readable_documents
+from retrieval.models import Document
 from tenants.context import current_organization
-from tutor.chat.models import Citation, Conversation, Message, Outcome
-from tutor.courses.access import courses_of, own_seat_in
-from tutor.privacy.archives import Part, Row, table, zip_response
+from tutor.chat.models import Citation, Message, Outcome
+from tutor.courses.access import Seat, courses_of
+from tutor.courses.models import CourseRole, Group
+from tutor.privacy.archives import Part, blank_if, table, zip_response
 from tutor.privacy.inventory import is_exported, rows_of
+from tutor.site.spooling import spooled
 
 
 def export_own_data(member: Member) -> StreamingHttpResponse:
@@ -26,41 +31,33 @@ def parts(member: Member) -> Iterator[Part]:
     context = {"organization": current_organization(), "member": member}
     yield "README.txt", [render_to_string("privacy/own_export.txt", context).encode()]
     readable = readable_by(member)
-    yield "conversations.txt", transcripts(member, readable)
-
-    def withhold_quotes(citations: list[Row]) -> None:
-        for citation in citations:
-            if citation["document_id"] not in readable:
-                citation["quote"] = citation["heading"] = ""
-
-    def withhold_quoted_answers(messages: list[Row]) -> None:
-        for message in messages:
-            message["answer"] = shown_answer(message, readable)
-
-    withheld: dict[type[Model], Callable[[list[Row]], None]] = {
-        Citation: withhold_quotes,
-        Message: withhold_quoted_answers,
+    answer = blank_if(Q(outcome=Outcome.QUOTED) & ~Q(documents__contained_by=readable), "answer")
+    yield "conversations.txt", transcripts(member, answer)
+    is_closed = ~Q(document__in=readable)
+    withheld: dict[type[Model], dict[str, Expression]] = {
+        Citation: {name: blank_if(is_closed, name) for name in ("quote", "heading")},
+        Message: {"answer": answer},
     }
     for model, rows in rows_of(member).items():
-        if is_exported(model) and rows.exists():
-            yield table(rows, withheld.get(model))
+        if is_exported(model):
+            yield table(rows, **withheld.get(model, {}))
 
 
-def readable_by(member: Member) -> set[UUID]:
+def readable_by(member: Member) -> list[UUID]:
     """As in the chat, the words of a document that has since been closed to them are withheld."""
-    courses = courses_of(member).filter(id__in=Conversation.objects.filter(member=member).values("course"))
-    audiences = [own_seat_in(member, course.id).audience() for course in courses]
-    return {id_ for audience in audiences for id_ in readable_documents(audience).values_list("id", flat=True)}
+    roles = dict(member.enrolments.values_list("course", "role"))
+    groups = frozenset(Group.objects.filter(enrolments__member=member).values_list("id", flat=True))
+    documents = Document.objects.none()
+    for course in courses_of(member).filter(id__in=member.conversations.values("course")):
+        role = CourseRole.INSTRUCTOR if member.is_admin else CourseRole(roles[course.id])
+        documents |= readable_documents(Seat(member, course, role, as_groups=groups).audience())
+    return list(documents.values_list("id", flat=True))
 
 
-def shown_answer(message: Row, readable: set[UUID]) -> str:
-    is_closed = message["outcome"] == Outcome.QUOTED and not readable.issuperset(message["documents"])
-    return "" if is_closed else message["answer"]
-
-
-def transcripts(member: Member, readable: set[UUID]) -> Iterator[bytes]:
-    for conversation in list(member.conversations.select_related("course").order_by("created_at")):
-        fields = ["created_at", "question", "answer", "outcome", "documents"]
-        said = conversation.messages.order_by("created_at").values(*fields)
-        turns = [{**message, "answer": shown_answer(dict(message), readable)} for message in said]
-        yield render_to_string("privacy/transcript.txt", {"conversation": conversation, "turns": turns}).encode()
+def transcripts(member: Member, answer: Expression) -> Iterator[bytes]:
+    said = Message.objects.filter(conversation__member=member)
+    said = said.order_by("conversation__created_at", "conversation_id", "created_at")
+    heading = ["conversation_id", "course__title", "conversation__title"]
+    rows = spooled(said.values(*heading, "created_at", "question", shown=answer))
+    for (_, course, title), turns in groupby(rows, itemgetter(*heading)):
+        yield render_to_string("privacy/transcript.txt", {"course": course, "title": title, "turns": turns}).encode()

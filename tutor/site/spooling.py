@@ -1,0 +1,24 @@
+"""Reading a large result for a download."""
+
+import pickle
+import tempfile
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+Row = TypeVar("Row")
+ROWS = 500
+
+
+def spooled(rows: QuerySet[Any, Row]) -> Iterator[Row]:
+    """One query, by way of a nameless file: memory stays flat, and a slow download holds no database connection."""
+    with tempfile.TemporaryFile() as spool:
+        with transaction.atomic():  # Outside one, PostgreSQL would make a whole copy too.
+            for row in rows.iterator(ROWS):
+                pickle.dump(row, spool)
+        end = spool.tell()
+        spool.seek(0)
+        while spool.tell() < end:
+            yield pickle.load(spool)
