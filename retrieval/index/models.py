@@ -40,6 +40,16 @@ class Generation(models.Model):
         return f"{self.embedder}, chunker {self.chunker}, generation {self.id}"
 
 
+class Stamp(models.Model):
+    """Differs after any change to a collection's documents or segments, so a scope is true while it stays the same.
+
+    Triggers write it as a transaction commits: no code can forget to, and its row is the last one to be locked.
+    """
+
+    collection_id = models.UUIDField(primary_key=True)
+    stamp = models.TextField()
+
+
 class Bundle(models.Model):
     """The merged postings of many segments, so that a term of a large collection is read in few rows."""
 

@@ -77,7 +77,7 @@ def match(scope: Scope, weights: dict[int, float], count: int) -> Matches:
     rows = {term: row for row, term in enumerate(weights)}
     parameters = {
         "generation": scope.generation.id,
-        "parts": sql.array_literal(np.unique(scope.segments["part"])),
+        "parts": scope.parts_literal,
         "terms": sql.array_literal(np.array([*weights])),
         "most_bytes": MOST_ENTRIES * ENTRY.itemsize,
     }

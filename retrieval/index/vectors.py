@@ -33,7 +33,7 @@ def nearest(scope: Scope, vector: np.ndarray, count: int, *, exact: bool = False
     """Passage ids with their cosines, nearest first. Call it inside a transaction."""
     parameters = {
         "vector": sql.vector_literal(vector),
-        "segments": sql.array_literal(scope.ids),
+        "segments": scope.ids_literal,
         "count": count,
         "generation": scope.generation.id,
         "dimensions": scope.generation.graph_dimensions,

@@ -160,3 +160,16 @@ def test_the_command_rebuilds_what_is_out_of_date(school, shelf, settings, capsy
     _, rebuilt, rolled_back = capsys.readouterr().out.splitlines()
     assert rebuilt.startswith("north, Pottery 101: now served by wide")
     assert "MiniLM" in rolled_back
+
+
+def test_a_new_chunker_leaves_a_course_on_the_model_that_it_was_given(school, shelf, capsys):
+    add_document(school, "handbook.txt", material("pottery"))
+    call_command("reindex", "north", "Pottery 101", "--embedder", "wide")
+    Generation.objects.update(chunker=0)
+
+    call_command("reindex", "north")
+    call_command("reindex", "north", "Pottery 101")
+
+    _, kept, given_up = capsys.readouterr().out.splitlines()
+    assert "now served by wide" in kept
+    assert "wide" not in given_up

@@ -13,6 +13,13 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Stamp",
+            fields=[
+                ("collection_id", models.UUIDField(primary_key=True, serialize=False)),
+                ("stamp", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Description",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),

@@ -4,7 +4,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
 from retrieval.index.api import CannotReindex, ModelUnavailable, SearchFailed, reindex, roll_back
-from retrieval.index.generations import is_outdated
+from retrieval.index.generations import generation_in, is_outdated
 from retrieval.index.models import Generation
 from retrieval.readers.characters import one_line
 from tenants.context import enter
@@ -33,7 +33,9 @@ class Command(BaseCommand):
         for found in [organization_called(organization)] if organization else Organization.objects.order_by("slug"):
             with enter(found):
                 for one in [course_called(course)] if course else concerned(options["embedder"], options["roll_back"]):
-                    refused += not self.switch(one, f"{found.slug}, {one_line(one.title)}", options)
+                    embedder = options["embedder"] or ("" if course else named_model(one))
+                    name = f"{found.slug}, {one_line(one.title)}"
+                    refused += not self.switch(one, name, options | {"embedder": embedder})
         if refused:
             raise CommandError(f"Courses that kept their index: {refused}. The causes are above.")
 
@@ -70,3 +72,9 @@ def concerned(embedder: str, rolling_back: bool) -> list[Course]:
     generations = Generation.objects.filter(role=Generation.Role.PREVIOUS if rolling_back else Generation.Role.SERVING)
     chosen = [each for each in generations if rolling_back or is_outdated(each) or embedder not in ("", each.embedder)]
     return list(Course.objects.filter(collection__generations__in=chosen).order_by("title"))
+
+
+def named_model(course: Course) -> str:
+    """A course keeps the model that an operator gave it, until it is reindexed by name."""
+    serving = generation_in(course.collection_id, Generation.Role.SERVING)
+    return serving.embedder if serving and not serving.automatic else ""
