@@ -2,6 +2,7 @@
 
 import json
 
+from tenants.metrics import client
 from tests.documents import add_document
 
 HANDBOOK = """# Pottery handbook
@@ -35,6 +36,12 @@ manager@studio.example if you are ill.
 
 def stock(school, **syllabus):
     return add_document(school, "handbook.md", HANDBOOK), add_document(school, "syllabus.md", SYLLABUS, **syllabus)
+
+
+def forget_traffic():
+    """Earlier tests count as traffic of the whole server, which decides whether the rules are cached."""
+    for key in client().scan_iter("*prefix:*"):
+        client().delete(key)
 
 
 class Asker:

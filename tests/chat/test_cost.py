@@ -1,15 +1,15 @@
 """A class's questions at random times, against the fake's prompt cache. `pytest -s` prints the figures."""
 
-import itertools
 import random
 from datetime import date
 from importlib.resources import files
 
 from billing.prices import Usage, cost_of
 from retrieval.index.api import search
+from tests.chat.asking import forget_traffic
 from tests.documents import add_document
 from tests.fakes.anthropic import Call
-from tutor.chat.caching import with_cache_mark
+from tutor.chat.caching import COURSE, RULES, with_cache_marks
 from tutor.chat.prompt import Brief, build
 from tutor.chat.questions import PASSAGES
 from tutor.chat.shelves import shelf_of
@@ -17,7 +17,7 @@ from tutor.courses.access import every_learner
 from tutor.llm.routes import routes
 from tutor.llm.wire import parameters
 
-HOUR, DAYS = 3600, 30
+HOUR, DAYS = 3600, 10
 QUESTIONS = [
     "When is the midterm?",
     "What is the late policy?",
@@ -34,6 +34,7 @@ def test_caching_halves_a_busy_class_s_cost_and_does_not_raise_a_quiet_one_s(sch
     for file in files("tutor.local").joinpath("demo_course").iterdir():
         if file.name.startswith(("syllabus", "lecture")):
             add_document(school, file.name, file.read_bytes(), pinned=file.name == "syllabus.md")
+    forget_traffic()
     audience, [route], chance = every_learner(school.course), routes(), random.Random(1)
     shelf, today = shelf_of(audience), date(2027, 1, 4)
     briefs = [
@@ -45,7 +46,7 @@ def test_caching_halves_a_busy_class_s_cost_and_does_not_raise_a_quiet_one_s(sch
         for now in sorted(1e9 + day * 24 * HOUR + chance.uniform(0, hours * HOUR) for _ in range(questions)):
             anthropic.cache.clock = lambda now=now: now
             used = anthropic.cache.use(
-                Call(parameters(route, with_cache_mark(chance.choice(prompts), route, now).request))
+                Call(parameters(route, with_cache_marks(chance.choice(prompts), route, now).request))
             )
             written = (used["cache_creation"][f"ephemeral_{ttl}_input_tokens"] for ttl in ("5m", "1h"))
             yield cost_of(route.model, Usage(used["input_tokens"], 0, used["cache_read_input_tokens"], *written))
@@ -58,16 +59,27 @@ def test_caching_halves_a_busy_class_s_cost_and_does_not_raise_a_quiet_one_s(sch
     assert reading >= 0.9
     assert share <= 0.5
 
-    def daily_savings(questions, hours):
-        """The class is alone on its server, which is the worst case for the rules' cache."""
-        anthropic.cache.entries.clear()
-        quiet = [list(costs(questions, hours, day=next(days))) for _ in range(DAYS)]
-        savings = [sum(cost.cache_savings for cost in day) for day in quiet]
-        each = sum(cost.total for day in quiet for cost in day) / (questions * DAYS)
-        print(f"{questions} in {hours} hours: input ${each:.4f} an answer; a day saves ${sum(savings) / DAYS:.4f},")
-        print(f"  ${min(savings):.4f} at worst; caching lost on {sum(day < 0 for day in savings)} of {DAYS} days")
-        return savings
+    days = iter(range(1, 1000))
+    for questions, hours, count in [(20, 24, DAYS), (20, 8, DAYS), (5, 24, DAYS), (150, 12, 3)]:
+        each_day = [list(costs(questions, hours, day=next(days))) for _ in range(count)]
+        savings = [sum(cost.cache_savings for cost in day) for day in each_day]
+        each = sum(cost.total for day in each_day for cost in day) / (questions * count)
+        print(f"{questions} in {hours} hours: input ${each:.4f} an answer; the worst day saves ${min(savings):.4f}")
+        assert min(savings) > 0 if questions > 20 else min(savings) >= 0
 
-    days = itertools.count(1)
-    assert sum(daily_savings(20, hours=24)) >= 0
-    assert min(daily_savings(20, hours=14)) >= 0
+
+def marks_on(times, mark):
+    earlier = []
+    for now in sorted(times):
+        earlier.insert(0, (now, mark.pays(earlier, now)))
+    return sum(was_marked for _, was_marked in earlier)
+
+
+def test_no_quiet_day_pays_for_a_write_and_every_busy_one_soon_reads():
+    for seed in range(2000):
+        chance = random.Random(seed)
+        for hours in (24, 14, 8):
+            quiet = [chance.uniform(0, hours * HOUR) for _ in range(20)]
+            assert marks_on(quiet, RULES) == marks_on(quiet, COURSE) == 0
+        if seed < 200:
+            assert marks_on([chance.uniform(0, 2 * HOUR) for _ in range(200)], RULES) - 1 >= 0.9 * 200

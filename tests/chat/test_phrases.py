@@ -1,5 +1,9 @@
+import re
+
 import pytest
 
+from tests.chat.asking import Asker, stock
+from tests.fakes.anthropic import Reply, Text, ToolUse
 from tutor.chat import phrases
 from tutor.chat.finding import is_rework
 from tutor.llm.masking import mask
@@ -7,6 +11,38 @@ from tutor.llm.masking import mask
 
 def test_every_language_has_every_phrase():
     assert {frozenset(entries) for entries in phrases.phrasebook().values()} == {frozenset(phrases.phrasebook()["en"])}
+    for name, versions in phrases.replies().items():
+        assert versions.keys() == phrases.phrasebook().keys(), name
+        assert len({frozenset(re.findall(r"\{\w+\}", text)) for text in versions.values()}) == 1, name
+
+
+def test_a_short_question_has_its_language_and_a_shorter_one_that_of_the_conversation():
+    asked = {
+        "en": "Midterm date?",
+        "es": "¿Hay examen?",
+        "fr": "Quand est l'examen ?",
+        "de": "Wann ist die Klausur?",
+        "pt": "Quando é a prova?",
+        "it": "Quando è l'esame?",
+        "ru": "Когда экзамен?",
+        "zh": "考试在哪？",
+        "ar": "متى الامتحان؟",
+    }
+    assert [phrases.language_in(text) for text in asked.values()] == list(asked)
+    assert [phrases.language_in("x = 42", [text, "ok"]) for text in asked.values()] == list(asked)
+    assert phrases.language_in("When is it?", [asked["de"]]) == "en"
+
+
+def test_steps_and_notices_are_in_the_language_of_the_question(school, anthropic):
+    stock(school, pinned=True)
+    ask, question = Asker(school), "Wann ist das final exam in Hall 12?"
+    claim = Text("Am 14. Dezember, siehe https://elsewhere.example/a", cite="final exam is on")
+    anthropic.script(Reply(ToolUse("outline", {})), Reply(claim, stop_reason="max_tokens"), Reply(status=529))
+    answer = ask(question)
+    assert "siehe (Link entfernt)" in answer["answer"]
+    assert answer["notice"] == "Diese Antwort hat ihre Höchstlänge erreicht. Bitte den Tutor, weiterzuschreiben."
+    assert [step["label"] for step in answer["steps"]] == ["Kursunterlagen durchgesehen"]
+    assert ask(question)["notice"].startswith("Das Sprachmodell ist ausgefallen. D")
 
 
 def test_only_a_message_with_no_subject_is_small_talk_or_a_rework():

@@ -7,10 +7,11 @@ from django.utils import timezone
 
 from billing.ledger.models import Entry
 from billing.models import LanguageModel
-from tests.chat.asking import SYLLABUS, Asker, stock
+from tests.chat.asking import SYLLABUS, Asker, forget_traffic, stock
 from tests.documents import add_document
 from tests.fakes.anthropic import Call
 from tests.fakes.anthropic.calls import tokens_in
+from tutor.chat.caching import REMEMBERED_CALLS
 from tutor.chat.prompt import RULES_TOKENS, Brief, Budget, build
 from tutor.chat.questions import Turn
 from tutor.chat.shelves import Shelf, shelf_of
@@ -46,30 +47,34 @@ def test_the_prefix_is_stable_cacheable_and_in_budget_however_long_the_conversat
 def test_a_busy_class_shares_one_cached_prefix_that_staff_do_not(school, anthropic):
     stock(school, pinned=True)
     add_document(school, "key.md", "# Marking key\n\nThe final exam's answer is B.", visibility="staff", pinned=True)
-    for number, member in enumerate([school.learner, school.assistant, school.owner] * 2):
+    forget_traffic()
+    for number, member in enumerate([school.learner, school.assistant, school.owner] * 3):
         Asker(school, member)(f"{EXAM} ({number})")
     Asker(school, school.owner)(EXAM, as_member=school.owner.email)
-    rules = anthropic.calls[0].usage["cache_creation"]["ephemeral_1h_input_tokens"]
+    written = [call.usage["cache_creation_input_tokens"] for call in anthropic.calls]
     reads = [call.usage["cache_read_input_tokens"] for call in anthropic.calls]
-    assert reads[:4] + reads[6:] == [0] + [rules] * 4
-    assert reads[4] == reads[5] > rules > 0
-    assert ["Marking key" in call.prompt for call in anthropic.calls] == [False] * 6 + [True]
-    assert Entry.objects.filter(cache_read_tokens=anthropic.calls[5].usage["cache_read_input_tokens"]).count() == 2
+    assert written[7] > 0
+    assert (written, reads) == ([0] * 7 + [written[7], 0, 0], [0] * 8 + [written[7], 0])
+    assert ["Marking key" in call.prompt for call in anthropic.calls] == [False] * 9 + [True]
+    assert Entry.objects.filter(cache_read_tokens=written[7]).count() == 1
 
 
-def test_the_rules_are_cached_from_the_first_call_for_every_organization(school, other_school, anthropic):
+def test_a_quiet_class_caches_the_rules_on_a_busy_server(school, other_school, anthropic):
     for each in (school, other_school):
         stock(each)
     path = f"/api/v1/courses/{school.course.id}/teaching"
     assert school.api(school.instructor).patch(path, {"instructions": "Be brief."}).status_code == 200
-    for each in (other_school, school):
-        Asker(each)(EXAM)
-    first, second = anthropic.calls
-    assert first.body["system"] == second.body["system"][:1]
+    forget_traffic()
+    for number in range(REMEMBERED_CALLS):
+        Asker(other_school)(f"{EXAM} ({number})")
+    for number in range(2):
+        Asker(school)(f"{EXAM} ({number})")
+    busy, first, second = anthropic.calls[-3:]
+    assert busy.body["system"][0]["text"] == second.body["system"][0]["text"]
     assert "Be brief." in second.body["system"][1]["text"]
-    entry = Entry.objects.get()
-    assert (entry.cache_read_tokens, entry.cache_write_1h_tokens) == (first.usage["cache_creation_input_tokens"], 0)
-    assert entry.cache_read_tokens > 0
+    rules = first.usage["cache_creation"]["ephemeral_1h_input_tokens"]
+    assert rules > 0
+    assert set(Entry.objects.values_list("cache_read_tokens", "cache_write_1h_tokens")) == {(0, rules), (rules, 0)}
 
 
 def test_an_answer_is_repeated_only_for_the_very_same_prompt(school, anthropic, settings):

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from django.db import transaction
-from django.utils.translation import gettext as _
 
 from accounts import audit
 from billing.prices import Usage
@@ -39,13 +39,21 @@ class Answer:
     distress: str | None = None
     rehearsal: bool = False
     hint: hints.Hint | None = None  # Set when the question is a problem of an open assignment.
+    earlier_questions: Sequence[str] = ()
+
+    @cached_property
+    def language(self) -> str:
+        return phrases.language_in(self.message.question, self.earlier_questions)
+
+    def phrase(self, reply: str, **values: object) -> str:
+        return phrases.say(reply, self.language, **values)
 
     def take(self, draft: Draft, outcome: Outcome, *notices: str) -> None:
         self.citations = draft.citations
         message = self.message
         message.outcome, message.answer = outcome, draft.answer.rstrip()
         message.links = sorted(draft.guard.shown_links)
-        message.notice = " ".join(filter(None, [self.hint.why if self.hint else "", *notices]))
+        message.notice = " ".join(filter(None, [self.hint.why(self.language) if self.hint else "", *notices]))
         message.hint_step = self.hint.step if self.hint else 0
 
     def say(self, text: str, outcome: Outcome = Outcome.ANSWERED) -> None:
@@ -62,21 +70,19 @@ class Answer:
         if self.distress:
             self.support(self.distress)
             return
-        language = phrases.language_in(self.message.question)
-        self.say(f"{phrases.REFUSAL} {phrases.say('refusal', language)}", Outcome.REFUSED)
+        self.say(f"{phrases.REFUSAL} {self.phrase('refusal')}", Outcome.REFUSED)
         self.message.topics = found.topics
 
     def quote(self, audience: Audience, found: Found, cause: str = "") -> None:
         if self.hint:
-            draft = hints.from_the_material(audience, self.hint, found.ranking.hits)
+            draft = hints.from_the_material(audience, self.hint, found.ranking.hits, self.language)
             self.take(draft, Outcome.QUOTED if draft.citations else Outcome.ANSWERED, cause)
             cited = {citation.chunk_id for citation in draft.citations}
             self.traced(found.ranking.hits, [hit for hit in found.ranking.hits if hit.chunk_id in cited])
             return
-        language = phrases.language_in(self.message.question)
-        quotes, notice = quotes_for(audience, found, language, is_rework=self.message.intent == Intent.REWORK)
+        quotes, notice = quotes_for(audience, found, self.language, is_rework=self.message.intent == Intent.REWORK)
         if hints.is_attempt(self.message.question):
-            notice = _("Quotes cannot check your attempt. Compare each of its steps with these sentences.")
+            notice = self.phrase("quotes_cannot_check")
         self.take(quote_layout.written(quotes), Outcome.QUOTED, cause, notice)
         self.traced(found.ranking.hits, [span.hit for run in quotes.runs for span in run])
 
@@ -158,21 +164,13 @@ def quotes_for(audience: Audience, found: Found, language: str, *, is_rework: bo
     hits = found.ranking.hits
     if whole := found.whole:
         quotes, is_partial = quoting.overview(whole)
-        if whole.listed:
-            notice = _("These are the lines of “%s” that match.") % whole.title
-        else:
-            notice = _("This is how the sections of “%s” begin. It is not a full summary.") % whole.title
+        notice = phrases.say("listed" if whole.listed else "openings", language, title=whole.title)
         if quotes.runs:
-            return quotes, notice + " " + _("Some are left out: open the document for all.") if is_partial else notice
+            return quotes, f"{notice} {phrases.say('left_out', language)}" if is_partial else notice
         hits = hits or whole.hits
     quotes = quoting.best_sentences(audience, found.ranking.query, hits, widen=is_rework)
-    if is_rework:
-        return quotes, _("Quotes cannot be reworded, so here is more of what the course says around them.")
-    if quotes.doubtful:
-        return quotes, phrases.say("doubtful", language)
-    if whole:
-        return quotes, _("These are only the best matching sentences, not all that the document says.")
-    return quotes, phrases.say("quoted", language)
+    kind = "quotes_around" if is_rework else "doubtful" if quotes.doubtful else "not_all" if whole else "quoted"
+    return quotes, phrases.say(kind, language)
 
 
 def label_pages(citations: list[Citation]) -> None:

@@ -4,7 +4,8 @@ import hashlib
 import json
 import logging
 import time
-from typing import cast
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import redis
 
@@ -16,37 +17,58 @@ from tutor.llm.routes import Route
 
 logger = logging.getLogger(__name__)
 
-CACHE_SECONDS = 300
-BUSY_CALLS = 3
+MINUTE, HOUR = 60, 3600
+
+Use = tuple[float, bool]  # When a prefix was sent, and whether it was marked.
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A write costs more than plain input, so it waits for traffic that a quiet class does not have by chance."""
+
+    lifetime: int
+    signs: tuple[tuple[int, int], ...]  # Each is so many earlier calls within so many seconds.
+
+    def pays(self, earlier: Sequence[Use], now: float) -> bool:
+        """`earlier` has the latest first. Reading a warm prefix always pays, and keeps it warm."""
+        if earlier and earlier[0][1] and now - earlier[0][0] < self.lifetime:
+            return True
+        return any(len(earlier) >= calls and now - earlier[calls - 1][0] < seconds for calls, seconds in self.signs)
+
+
+REMEMBERED_CALLS = 13
+STEADY, RUSH = (REMEMBERED_CALLS, HOUR), (7, 10 * MINUTE)
+# The rules are the same in every organization, and cost double to write. A course's part costs a quarter more.
+RULES, COURSE = Mark(HOUR, (STEADY,)), Mark(5 * MINUTE, (STEADY, RUSH))
 
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()
 
 
-def with_cache_mark(built: Built, route: Route, now: float | None = None) -> Built:
-    """Marks the course's part while its cache is warm, or the class is busy enough to read it before it expires.
-
-    A write costs a quarter more than plain input, so in a quiet class a mark on every call would only lose money.
-    The rules before it are always marked.
-    """
+def with_cache_marks(built: Built, route: Route, now: float | None = None) -> Built:
+    """Marks the rules by the traffic of the whole server, and the course's part by that of its audience."""
     if route.model.min_cacheable_tokens is None:
         return built
     now, prefix = now or time.time(), built.prefix
-    key = f"{current_organization().schema_name}:prefix:{digest(route.name, prefix.course_rules, prefix.messages)}"
+    rules = digest(route.name, route.region, prefix.system, prefix.tools)
+    course = digest(rules, prefix.course_rules, prefix.messages)
+    marks = {f"prefix:{rules}": RULES, f"{current_organization().schema_name}:prefix:{course}": COURSE}
     try:
-        calls = [json.loads(call) for call in cast(list[bytes], client().lrange(key, 0, -1))]
-        recent = [was_marked for at, was_marked in calls if now - at < CACHE_SECONDS]
-        mark = any(recent) or len(recent) == BUSY_CALLS
-        note = client().pipeline()
-        note.lpush(key, json.dumps([now, mark]))
-        note.ltrim(key, 0, BUSY_CALLS - 1)
-        note.expire(key, CACHE_SECONDS)
-        note.execute()
+        valkey = client().pipeline(transaction=False)
+        for key in marks:
+            valkey.lrange(key, 0, -1)
+        histories = [[json.loads(use) for use in uses] for uses in valkey.execute()]
+        paying = [mark.pays(earlier, now) for mark, earlier in zip(marks.values(), histories, strict=True)]
+        for key, pays in zip(marks, paying, strict=True):
+            valkey.lpush(key, json.dumps([now, pays]))
+            valkey.ltrim(key, 0, REMEMBERED_CALLS - 1)
+            valkey.expire(key, HOUR)
+        valkey.execute()
     except redis.RedisError:
         logger.warning("Valkey cannot be reached, so prompts are not cached")
         return built
-    return built.marked_for_caching() if mark else built
+    return built.marked_for_caching(rules=paying[0], course=paying[1])
 
 
 def answer_key(brief: Brief, built: Built, route: Route) -> str:

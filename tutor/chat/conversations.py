@@ -53,7 +53,7 @@ def as_they_stand(seat: Seat, messages: list[Message]) -> list[Answer]:
     for answer in answers:
         if answer.message.outcome == Outcome.QUOTED and any(each.state == "removed" for each in answer.citations):
             answer.message.answer = ""
-            answer.message.notice = _("This answer quoted a source that has since been removed. Ask again.")
+            answer.message.notice = answer.phrase("source_removed")
     return answers
 
 

@@ -76,8 +76,9 @@ class Draft:
 class ModelDraft(Draft, Listener):
     """Holds the first words back for as long as they could be the refusal or the flag for distress."""
 
-    def __init__(self, evidence: Evidence, emit: Emit) -> None:
+    def __init__(self, evidence: Evidence, emit: Emit, language: str) -> None:
         super().__init__(evidence.links, emit)
+        self.guard.language = language
         self.evidence = evidence
         self.opening: str | None = ""
         self.raw = ""

@@ -10,15 +10,13 @@ from functools import partial
 import regex
 from django.conf import settings
 from django.db import OperationalError
-from django.utils.translation import gettext as _
 
 from billing.quotas import QuotaExceeded
 from retrieval.index.api import Filters
 from tenants.context import current_organization, run_in
 from tenants.metrics import STAGE_SECONDS
-from tutor.chat import phrases
 from tutor.chat.answers import Answer, usage_summary
-from tutor.chat.caching import with_cache_mark
+from tutor.chat.caching import with_cache_marks
 from tutor.chat.drafts import Emit, Event, ModelDraft, unheard
 from tutor.chat.finding import Found
 from tutor.chat.models import Outcome, Progress
@@ -31,6 +29,7 @@ from tutor.llm.routes import Route
 # A sentence that is not a question, and long enough to claim something.
 STATEMENT = regex.compile(r"(?:^|(?<=[.!?。！？\n]))[^.!?。！？\n]{12,}(?:[.!。！\n]|$)")
 CUT_SHORT = ("max_tokens", "model_context_window_exceeded")
+CAUSES = {ModelTimeout: "timed_out", ModelDeclined: "declined", ModelFailure: "failed", QuotaExceeded: "used_up"}
 SAVING_SECONDS = 30
 
 saving: set[asyncio.Task[None]] = set()
@@ -65,9 +64,9 @@ class Generation:
 
     def start_with(self, built: Built, call: Call) -> None:
         self.calls.append(call)
-        self.built, self.question_call = with_cache_mark(built, call.route), call
-        self.research = Research(self.brief.shelf, self.filters, built.evidence)
-        self.draft = ModelDraft(built.evidence, self.tell)
+        self.built, self.question_call = with_cache_marks(built, call.route), call
+        self.research = Research(self.brief.shelf, self.filters, built.evidence, self.brief.language)
+        self.draft = ModelDraft(built.evidence, self.tell, self.brief.language)
 
     def tell(self, event: Event) -> None:
         if event.name == "delta" and not self.first_text:
@@ -142,7 +141,7 @@ class Generation:
     def start_again(self) -> None:
         if self.draft.answer:
             self.emit(Event("reset"))
-        self.draft = ModelDraft(self.built.evidence, self.tell)
+        self.draft = ModelDraft(self.built.evidence, self.tell, self.brief.language)
 
     async def in_turn(self, work: Callable[[], None]) -> None:
         def unless_saved() -> None:
@@ -173,7 +172,7 @@ class Generation:
 
     def completed(self, reply: Reply) -> bool:
         if self.draft.asks_for_support:
-            self.answer.support(phrases.language_in(self.answer.message.question))
+            self.answer.support(self.answer.language)
         elif self.draft.refuses and self.answer.hint:
             self.answer.quote(self.brief.shelf.audience, self.found)
         elif self.draft.refuses:
@@ -181,7 +180,7 @@ class Generation:
         elif not self.draft.answer.strip():
             return self.failed(ModelFailure())
         elif reply.stop_reason in CUT_SHORT:
-            return self.written(_("This answer reached its length limit. Ask the tutor to continue."))
+            return self.written(self.answer.phrase("too_long"))
         else:
             self.answer.message.cache_key = self.cache_key if self.draft.citations else None
             return self.written()
@@ -190,21 +189,19 @@ class Generation:
     def failed(self, failure: ModelFailure | QuotaExceeded) -> bool:
         if self.draft.citations and not isinstance(failure, ModelDeclined):
             self.answer.message.progress = Progress.INTERRUPTED
-            return self.written(
-                _("This answer was cut short, because the language model stopped. Ask again for all of it.")
-            )
-        causes = {ModelTimeout: _("The language model took too long."), ModelFailure: _("The language model failed.")}
-        self.answer.quote(self.brief.shelf.audience, self.found, causes.get(type(failure), str(failure)))
+            return self.written(self.answer.phrase("cut_short"))
+        cause = self.answer.phrase(next(reply for kind, reply in CAUSES.items() if isinstance(failure, kind)))
+        self.answer.quote(self.brief.shelf.audience, self.found, cause)
         return False
 
     def interrupted(self) -> bool:
         self.answer.message.progress = Progress.INTERRUPTED
-        return bool(self.draft.answer) and self.written(_("This answer was stopped before its end."))
+        return bool(self.draft.answer) and self.written(self.answer.phrase("stopped"))
 
     def written(self, notice: str = "") -> bool:
         message = self.answer.message
         message.unsupported = not self.draft.citations and bool(STATEMENT.search(self.draft.answer))
-        warning = phrases.say("uncited", phrases.language_in(message.question)) if message.unsupported else ""
+        warning = self.answer.phrase("uncited") if message.unsupported else ""
         self.answer.take(self.draft, Outcome.ANSWERED, notice, self.built.notice, warning)
         return True
 

@@ -6,9 +6,9 @@ Text is held only until it can be judged, which is to the end of a word, of a co
 from collections.abc import Callable, Collection
 
 import regex
-from django.utils.translation import gettext as _
 
 from tutor.chat.links import ABSOLUTE, ANY_LINK, SCHEME_WORDS, identity, trimmed
+from tutor.chat.phrases import say
 
 FENCE = regex.compile(r"(?P<indent>[ \t]*)(?P<fence>`{3,}(?=[^`]*$)|~{3,})[ \t]*(?P<language>[\w+#-]*)(?P<rest>.*)")
 MAY_BE_FENCE = regex.compile(r"[ \t]*(?:`{0,2}|~{0,2}|```.*|~~~.*)")
@@ -34,6 +34,7 @@ class Guard:
     def __init__(self, allowed: Collection[str], markers_for: Callable[[str, str], str] | None = None) -> None:
         """`markers_for` turns a number that the model wrote, and the claim before it, into checked markers."""
         self.allowed, self.markers_for = allowed, markers_for
+        self.language = "en"
         self.shown_links: set[str] = set()
         self.held = ""  # The rest of the current line.
         self.early = ""  # The start of `held`, if it has been let through already.
@@ -137,7 +138,7 @@ class Guard:
             if identity(found[0]) in self.allowed:
                 self.shown_links.add(identity(found[0]))
                 return found[0]
-            return _("(link removed)") + found[0][len(trimmed(found[0])) :]
+            return say("link_removed", self.language) + found[0][len(trimmed(found[0])) :]
 
         return pattern.sub(checked, text)
 

@@ -1,6 +1,7 @@
-"""What the tutor understands and says without a model, in the languages of phrases.toml."""
+"""What the tutor understands and says without a model, in the languages of phrases.toml and replies.toml."""
 
 import tomllib
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
@@ -10,6 +11,7 @@ from retrieval.index.languages import language_of
 
 REFUSAL = "I don't have that information."
 LONGEST_REMARK = 120
+FEW_WORDS, LOOKED_BACK = 3, 5
 PLAINLY_ENGLISH = regex.compile(r"(?i)\b(?:the|what|when|who|how|why|where|which|does|you|my|can|about)\b")
 
 
@@ -18,12 +20,25 @@ def phrasebook() -> dict[str, dict[str, str]]:
     return tomllib.loads((files("tutor.chat") / "phrases.toml").read_text("utf-8"))
 
 
-def say(phrase: str, language: str) -> str:
-    return phrasebook().get(language, phrasebook()["en"])[phrase]
+@cache
+def replies() -> dict[str, dict[str, str]]:
+    return tomllib.loads((files("tutor.chat") / "replies.toml").read_text("utf-8"))
 
 
-def language_in(text: str) -> str:
-    return "en" if PLAINLY_ENGLISH.search(text) else language_of(text)
+def say(reply: str, language: str, **values: object) -> str:
+    versions = replies()[reply]
+    return versions.get(language, versions["en"]).format(**values)
+
+
+def language_in(text: str, earlier: Sequence[str] = ()) -> str:
+    """A message too short to tell, such as "42" or "ok", is in the language of the questions before it."""
+    for said in (text, *reversed(earlier[-LOOKED_BACK:])):
+        if PLAINLY_ENGLISH.search(said):
+            return "en"
+        language = found_in(said, "asking") or language_of(said)
+        if language != "en" or len(regex.findall(r"\p{L}{2,}", said)) > FEW_WORDS:
+            return language
+    return "en"
 
 
 def normal(text: str) -> str:

@@ -98,6 +98,7 @@ class Pipeline:
         self.plan, self.audience = plan, plan.audience
         conversation = self.message.conversation
         self.turns = question.history + ([] if conversation._state.adding else saved_turns(conversation, self.audience))
+        answer.earlier_questions = [turn.question for turn in self.turns]
         self.filters = question.filters
         if conversation.document_id:
             self.filters = replace(self.filters or Filters(), documents=(conversation.document_id,))
@@ -132,7 +133,7 @@ class Pipeline:
         self.answer.traced(found.ranking.hits, [])
         is_course_question = found.relevant and "?" in text
         if not (is_course_question or self.answer.distress) and sounds_distressed(self.audience, text):
-            self.answer.distress = phrases.language_in(text)
+            self.answer.distress = self.answer.language
         if not found.relevant:
             self.answer.refuse(found)
         elif not self.routes:
@@ -148,7 +149,7 @@ class Pipeline:
         found = Found(ranking, None)
         self.message.index_version = found.ranking.index_version
         if not self.answer.distress and sounds_distressed(self.audience, self.question.text):
-            self.answer.distress = phrases.language_in(self.question.text)
+            self.answer.distress = self.answer.language
         if self.routes and found.ranking.hits:
             return self.generation(found)
         self.answer.quote(self.audience, found)
@@ -216,6 +217,7 @@ class Pipeline:
             whole=found.whole,
             today=timezone.localdate(),
             guidance=guidance.guidance_for(self.plan, shelf, self.question.text, self.answer.hint, learner),
+            language=self.answer.language,
         )
         built = build(brief, route.model)
         is_personal = self.turns or self.answer.distress or mask(brief.question) != self.question.text

@@ -54,6 +54,7 @@ class Brief:
     whole: Whole | None
     today: date
     guidance: Guidance = field(default_factory=Guidance)
+    language: str = "en"  # Of the notices.
 
 
 @dataclass(frozen=True)
@@ -70,11 +71,13 @@ class Built:
         shared = self.request.messages[0]["content"][: self.shared_blocks]
         return replace(self.request, messages=[{"role": "user", "content": shared}])
 
-    def marked_for_caching(self) -> "Built":
+    def marked_for_caching(self, *, rules: bool, course: bool) -> "Built":
         first, *others = self.request.messages
         blocks = list(first["content"])
-        blocks[self.shared_blocks - 1] = blocks[self.shared_blocks - 1] | {"cache_control": {"type": "ephemeral"}}
-        return replace(self, request=replace(self.request, messages=[first | {"content": blocks}, *others]))
+        if course:
+            blocks[self.shared_blocks - 1] = blocks[self.shared_blocks - 1] | {"cache_control": {"type": "ephemeral"}}
+        request = replace(self.request, messages=[first | {"content": blocks}, *others], caches_system=rules)
+        return replace(self, request=request)
 
 
 def build(brief: Brief, model: LanguageModel) -> Built:
@@ -85,7 +88,9 @@ def build(brief: Brief, model: LanguageModel) -> Built:
         text_block(tagged("outline", shelf.outline(budget.outline), course=brief.course_title)),
         *evidence.send(shelf.pinned(budget.pinned)),
     ]
-    used, notice = brief.whole.fitted(budget.whole) if brief.whole else (within(brief.hits, budget.passages), "")
+    used, notice = within(brief.hits, budget.passages), ""
+    if brief.whole:
+        used, notice = brief.whole.fitted(budget.whole, brief.language)
     latest = evidence.send(sources_of([hit for hit in used if hit.chunk_id not in evidence.passages], shelf.masked))
     if brief.whole:
         read = "only a part" if notice else "all"
@@ -96,7 +101,7 @@ def build(brief: Brief, model: LanguageModel) -> Built:
     messages[0] = {"role": "user", "content": shared + messages[0]["content"]}
     version = " ".join(filter(None, [rules.version, guidance.version]))
     tools = TOOLS if model.native_citations else []
-    request = Request(rules.text, messages, budget.answer, tools, caches_system=True, course_rules=guidance.rules)
+    request = Request(rules.text, messages, budget.answer, tools, course_rules=guidance.rules)
     return Built(request, evidence, version, len(shared), used, notice)
 
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import anthropic
-from django.utils.translation import gettext as _
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from retrieval.index.api import Filters, Hit, SearchFailed, passages_of, search
 from tutor.chat.evidence import Evidence, sources_of
 from tutor.chat.links import links_in
+from tutor.chat.phrases import say
 from tutor.chat.shelves import Shelf, Volume
 from tutor.chat.sources import size_of, within
 from tutor.chat.whole_documents import volume_named
@@ -66,6 +66,7 @@ class Research:
     shelf: Shelf
     filters: Filters | None
     evidence: Evidence
+    language: str  # Of the steps that the learner sees.
     tokens_left: int = TOKENS_IN_ALL
     steps: list[dict[str, Any]] = field(default_factory=list)
     found: list[Hit] = field(default_factory=list)
@@ -77,7 +78,7 @@ class Research:
     def result(self, use: Block, position: int) -> Block:
         step = {
             "tool": use["name"] if use["name"] in SHAPES else "unknown",
-            "label": _("Tried a look-up"),
+            "label": say("step_tried", self.language),
             "failed": False,
         }
         content: str | list[Block]
@@ -105,20 +106,20 @@ class Research:
 
     def run(self, arguments: Search | Read | Outline, step: dict[str, Any]) -> str | list[Block]:
         if isinstance(arguments, Search):
-            step["label"] = _("Searched for “%s”") % self.shown(arguments.query)
+            step["label"] = say("step_search", self.language, query=self.shown(arguments.query))
             ranking = search(self.shelf.audience, arguments.query, filters=self.filters)
             return self.passages(ranking.hits, SEARCH_TOKENS) if ranking.relevant else "The course has nothing on that."
         if not arguments.document:
-            step["label"] = _("Looked through the course's documents")
+            step["label"] = say("step_documents", self.language)
             return self.listing(self.shelf.outline(OUTLINE_TOKENS))
         volume = self.volume(arguments.document)
         hits = passages_of(self.shelf.audience, volume.id)
         if isinstance(arguments, Outline):
-            step["label"] = _("Looked at the outline of “%s”") % volume.title
+            step["label"] = say("step_outline", self.language, title=volume.title)
             pages = {" › ".join(hit.headings): hit.page for hit in reversed(hits) if hit.headings}
             lines = [path + (f" (page {page})" if page else "") for path, page in reversed(pages.items())]
             return self.listing(volume.as_sent("\n".join(lines)) or "It has no headings.")
-        step["label"] = _("Read “%s”") % volume.title
+        step["label"] = say("step_read", self.language, title=volume.title)
         wanted = (arguments.heading or "").casefold()
         for start, hit in enumerate(hits):
             if (hit.page or 1) >= (arguments.page or 1) and wanted in " › ".join(hit.headings).casefold():

@@ -2,14 +2,13 @@
 
 import numpy as np
 import regex
-from django.utils.translation import gettext_lazy as _
 
 from retrieval.audience import Audience
 from retrieval.index.api import embed
 from tutor.chat import phrases
 from tutor.chat.models import Support
 
-ANYWHERE = _("Free, confidential helplines in your country: https://findahelpline.com")
+HELPLINES = "https://findahelpline.com"
 PERSONAL = regex.compile(r"(?i)\b(?:i|im|me|my|myself|life|everything|nothing|nobody)\b")
 LIKENESS = 0.49
 EXAMPLES = (
@@ -41,4 +40,5 @@ def sounds_distressed(audience: Audience, text: str) -> bool:
 
 def support_message(language: str) -> str:
     contacts = [line.strip().removeprefix("- ") for line in Support.current().contacts.splitlines() if line.strip()]
-    return phrases.say("support", language) + "\n\n" + "\n".join(f"- {line}" for line in contacts or [str(ANYWHERE)])
+    contacts = contacts or [phrases.say("helplines", language, address=HELPLINES)]
+    return phrases.say("support", language) + "\n\n" + "\n".join(f"- {line}" for line in contacts)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import regex
-from django.utils.translation import gettext as _
 
 from retrieval.index.api import Hit, Ranking, passages_of
 from retrieval.index.terms import words
+from tutor.chat.phrases import say
 from tutor.chat.shelves import Shelf, Volume
 from tutor.chat.sources import within
 
@@ -42,29 +42,25 @@ class Whole:
     listed: str = ""  # What the learner wants every one of. Empty for a summary.
     focus: int = 0  # The passage to read around, when not all fit.
 
-    def fitted(self, tokens: int) -> tuple[list[Hit], str]:
+    def fitted(self, tokens: int, language: str) -> tuple[list[Hit], str]:
         """What can be read, and a notice unless that is all of it."""
         read = within(self.hits, tokens)
         if len(read) == len(self.hits):
             return read, ""
         first = min(max(0, self.focus - len(read) // 3), len(self.hits) - len(read))
         read = within(self.hits[first:], tokens)
-        return read, _("Only part of “%(title)s” was read: %(part)s. Ask about a section for the rest.") % {
-            "title": self.title,
-            "part": extent(read, self.hits),
-        }
+        return read, say("partly_read", language, title=self.title, part=extent(read, self.hits, language))
 
 
-def extent(read: Sequence[Hit], hits: Sequence[Hit]) -> str:
+def extent(read: Sequence[Hit], hits: Sequence[Hit], language: str) -> str:
     first, last = read[0], read[-1]
     if first.page:
-        pages = {"first": first.page, "last": last.page, "all": hits[-1].page}
-        return _("pages %(first)d to %(last)d of %(all)d") % pages
+        return say("pages_read", language, first=first.page, last=last.page, all=hits[-1].page)
     if first.headings and last.headings:
-        return _("from “%(first)s” to “%(last)s”") % {"first": first.headings[-1], "last": last.headings[-1]}
+        return say("sections_read", language, first=first.headings[-1], last=last.headings[-1])
     length = hits[-1].end - hits[0].start
     start, end = (100 * (offset - hits[0].start) // length for offset in (first.start, last.end))
-    return _("from %(start)d%% to %(end)d%% of the way through") % {"start": start, "end": end}
+    return say("share_read", language, first=start, last=end)
 
 
 def asks_for_whole(text: str) -> bool:

@@ -21,7 +21,7 @@ class Request:
     tools: list[Block] = field(default_factory=list)
     may_use_tools: bool = True
     schema: dict[str, Any] | None = None
-    caches_system: bool = False  # For a system prompt that is the same in every course, so that all keep it warm.
+    caches_system: bool = False  # For an hour.
     course_rules: str = ""  # A second system block, after that mark.
 
     @cached_property

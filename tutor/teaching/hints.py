@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import regex
-from django.utils.translation import gettext as _
 
 from retrieval.audience import Audience
 from retrieval.index.api import Hit
 from retrieval.index.questions import lean_of
 from tutor.chat import finding, quote_layout, quoting
 from tutor.chat.drafts import Draft
+from tutor.chat.phrases import say
 from tutor.chat.questions import Turn
 from tutor.chat.sources import joined, sentences_of
 from tutor.teaching.matching import Match, match
@@ -37,16 +37,12 @@ class Hint:
     step: int  # From 1.
     is_attempt: bool
 
-    @property
-    def why(self) -> str:
+    def why(self, language: str) -> str:
         assignment, number = self.match.assignment, self.match.problem.number
-        names = {"number": number, "title": assignment.title}
-        what = (
-            _("This matches problem %(number)s of “%(title)s”.") if number else _("This matches part of “%(title)s”.")
-        ) % names
+        what = say("matches_problem" if number else "matches_part", language, number=number, title=assignment.title)
         if assignment.due_at:
-            return what + " " + _("Until it is due, on %s, you get hints and no solution.") % moment(assignment.due_at)
-        return what + " " + _("It is an assignment, so you get hints and no solution.")
+            return f"{what} {say('hints_until', language, due=moment(assignment.due_at, language))}"
+        return f"{what} {say('hints_only', language)}"
 
 
 def is_attempt(text: str) -> bool:
@@ -79,7 +75,7 @@ def places_in(hits: Sequence[Hit]) -> list[list[Hit]]:
     return list(sections.values())[:PLACES]
 
 
-def from_the_material(audience: Audience, hint: Hint, hits: Sequence[Hit]) -> Draft:
+def from_the_material(audience: Audience, hint: Hint, hits: Sequence[Hit], language: str) -> Draft:
     """Where to read, then the sentences to use, then further places, and last a person to ask.
 
     The sentences would be the answer to a problem of recall, so that gets only the places.
@@ -87,25 +83,22 @@ def from_the_material(audience: Audience, hint: Hint, hits: Sequence[Hit]) -> Dr
     problem, places = hint.match.problem, places_in(hits)
     only_points = hint.step == 1 or problem.is_recall
     at = hint.step - (1 if only_points else 2)
-    opening = _("I cannot check your attempt, but you can: test each of its steps against the course.")
     draft, lead = Draft(()), ""
     if at >= len(places):
-        lead = _("I have no further hint from the course's material.")
-        closing = _("Write down what you tried and where it stops working, and ask your instructor about that step.")
+        lead, closing = say("no_more_hints", language), say("ask_about_step", language)
     else:
         best = places[at][0]
         where = quote_layout.literal(" › ".join(dict.fromkeys([best.title, *best.headings[-1:]])))
         if only_points:
-            first = _("Write down what the problem gives you and what it asks for. Then read **%s**.")
-            draft.write((_("Read **%s** too.") if at else first) % where)
+            draft.write(say("read_too" if at else "read_first", language, where=where))
             draft.cite(joined(sentences_of(best)))
             draft.close()
-            closing = _("Which idea there fits your problem?")
+            closing = say("which_idea", language)
         else:
             quotes = quoting.best_sentences(audience, problem.text, places[at], widen=True)
             draft = quote_layout.written(replace(quotes, runs=quotes.runs[:1]))
-            lead = (_("This may help too, from **%s**:") if at else _("Look closely at this, from **%s**:")) % where
-            closing = _("Try it by hand on the smallest example that you can make up. What do you notice?")
-    parts = [opening if hint.is_attempt else "", lead, draft.answer.strip(), closing]
+            lead = say("look_too" if at else "look_first", language, where=where)
+            closing = say("try_by_hand", language)
+    parts = [say("check_yourself", language) if hint.is_attempt else "", lead, draft.answer.strip(), closing]
     draft.answer = "\n\n".join(filter(None, parts))
     return draft

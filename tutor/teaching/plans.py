@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from retrieval.audience import Audience, readable_documents
 from retrieval.revisions import revision_of
 from tenants.problems import Problem
+from tutor.chat.phrases import say
 from tutor.courses.models import Kind
 from tutor.teaching.models import Pause, Style, Teaching
 from tutor.teaching.problems import Assignment
@@ -33,8 +34,8 @@ def pause_notice(pause: Pause) -> str:
     return f"{until} {pause.reason}".strip()
 
 
-def moment(at: datetime) -> str:
-    return formats.date_format(timezone.localtime(at), "D j M Y, H:i T")
+def moment(at: datetime, language: str = "en") -> str:
+    return formats.date_format(timezone.localtime(at), say("date_format", language))
 
 
 @dataclass(frozen=True)
