@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.models import Member
+from retrieval import cascade
 from retrieval.spans import Cited, standing_of
 from tenants.problems import Conflict
 from tutor.chat.answers import Answer
@@ -55,6 +56,10 @@ def as_they_stand(seat: Seat, messages: list[Message]) -> list[Answer]:
             answer.message.answer = ""
             answer.message.notice = answer.phrase("source_removed")
     return answers
+
+
+def delete(conversation: Conversation) -> None:
+    cascade.delete(Conversation.objects.filter(id=conversation.id))
 
 
 def rename(conversation: Conversation, title: str) -> None:

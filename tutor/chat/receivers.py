@@ -1,16 +1,18 @@
+from collections.abc import Sequence
+
 from django.dispatch import receiver
 
 from retrieval.models import Document
-from retrieval.signals import document_removed
+from retrieval.signals import documents_removed
 from tutor.chat.models import Citation, Message, Outcome
 from tutor.courses.signals import course_copied
 from tutor.llm.models import MaskedDocument
 
 
-@receiver(document_removed)
-def forget_its_words(document: Document, **kwargs: object) -> None:
-    Message.objects.filter(citations__document=document, outcome=Outcome.QUOTED).update(answer="")
-    Citation.objects.filter(document=document).update(quote="", heading="")
+@receiver(documents_removed)
+def forget_their_words(documents: Sequence[Document], **kwargs: object) -> None:
+    Message.objects.filter(citations__document__in=documents, outcome=Outcome.QUOTED).update(answer="")
+    Citation.objects.filter(document__in=documents).update(quote="", heading="")
 
 
 @receiver(course_copied)

@@ -98,7 +98,7 @@ class ConversationDetail(ChatEndpoint):
 
     @extend_schema(operation_id="delete_conversation", responses={204: None})
     def delete(self, request: Request, conversation_id: UUID) -> Response:
-        conversations.conversation_for(self.member, conversation_id)[1].delete()
+        conversations.delete(conversations.conversation_for(self.member, conversation_id)[1])
         return Response(status=204)
 
 

@@ -71,5 +71,5 @@ def rename(request: HttpRequest, course_id: UUID, conversation_id: UUID) -> Http
 @require_POST
 def delete(request: HttpRequest, course_id: UUID, conversation_id: UUID) -> HttpResponse:
     seat = seat_in(member_of(request), course_id)
-    conversations.conversation_in(seat.member, course_id, conversation_id).delete()
+    conversations.delete(conversations.conversation_in(seat.member, course_id, conversation_id))
     return redirect("chat:course", course_id)
