@@ -50,7 +50,8 @@ class Member(AbstractBaseUser):
     USERNAME_FIELD = EMAIL_FIELD = "email"
 
     class Meta:
-        indexes = [GinIndex(NAME_WORDS, name="member_name_words")]
+        # With fast updates, each probe would read through all who were added since the last vacuum.
+        indexes = [GinIndex(NAME_WORDS, name="member_name_words", fastupdate=False)]
 
     def __str__(self) -> str:
         return self.name or self.email or str(self.id)

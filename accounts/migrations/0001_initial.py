@@ -90,6 +90,7 @@ class Migration(migrations.Migration):
                                 base_field=models.TextField(), size=None
                             ),
                         ),
+                        fastupdate=False,
                         name="member_name_words",
                     )
                 ],

@@ -1,8 +1,25 @@
+import re
+
 from accounts.models import Member
 from tests.chat.asking import SYLLABUS, Asker
 from tests.documents import add_document
-from tests.fakes.anthropic import Reply, Text
+from tests.fakes.anthropic import Reply, Text, ToolUse
+from tutor.courses.models import Enrolment
+from tutor.llm.aliases import ALIAS, Aliases
+from tutor.llm.calls import Payer
+from tutor.llm.completions import complete
 from tutor.llm.names import Names
+
+STAFF = """# Ferreira's pottery class
+
+## Who teaches
+
+Dr. Ines Ferreira teaches this course. Write to her at {email} or see https://studio.example/~ferreira first.
+
+## Groups
+
+Lena Brandt and Osei, Victor fire the kiln on Fridays. Amir unloads it.
+"""
 
 
 def enrol(*names):
@@ -33,4 +50,62 @@ def test_a_classmate_is_named_in_no_call_and_the_syllabus_s_instructor_can_be_as
     ask.then("When are Dr. Okafor's office hours?")
     assert [bool(call.search_results) for call in anthropic.calls] == [True, False, True, True, True]
     assert [word for word in ("Priya", "Raman") if any(word in call.prompt for call in anthropic.calls)] == []
-    assert anthropic.calls[-1].question == "When are Dr. Okafor's office hours?"
+    [alias] = re.findall(r"When are Dr. (Name_\w+)'s office hours", anthropic.calls[-1].question)
+    assert f"Dr. {alias} holds office hours" in anthropic.calls[-1].prompt
+
+
+def named_to(fake):
+    return set(re.findall(r"(?i)\b(?:ines|ferreira|lena|brandt|osei|victor|amir)\b", str([c.body for c in fake.calls])))
+
+
+def test_a_document_s_names_leave_as_aliases_and_come_back_letter_by_letter(school, anthropic):
+    add_document(school, "ines_ferreira.md", STAFF.format(email=school.instructor.email), pinned=True)
+    add_document(school, "rota.md", "# Rota\n\n## Victor Osei\n\nVictor Osei sweeps the studio.")
+
+    def respond(call):
+        sentences = [block["text"] for result in call.search_results for block in result["content"]]
+        if not call.of_type("tool_result"):
+            victor = re.search(r"(\w+) fire the kiln", call.prompt)[1]
+            return Reply(ToolUse("search", {"query": f"What does {victor} sweep?"}), ToolUse("outline", {}))
+        wanted = [text for text in sentences if "teaches this" in text or "Write to" in text]
+        return Reply(*(Text(list(f"{text} "), cite=text) for text in wanted))
+
+    anthropic.respond = respond
+    answer = Asker(school)("Who teaches this course?")
+    teaches, write = STAFF.format(email=school.instructor.email).splitlines()[4].split(". W")
+    assert answer["answer"] == f"{teaches}. [1] W{write} [2]"
+    assert [citation["quote"] for citation in answer["citations"]] == [f"{teaches}.", f"W{write}"]
+    assert answer["steps"][0]["label"] == "Searched for “What does Victor sweep?”"
+    Enrolment.objects.create(course=school.course, member=school.visitor)
+    Asker(school, school.visitor)("When does ferreira teach this course?")
+    assert named_to(anthropic) == set()
+    prefixes = [call.body["messages"][0]["content"][:2] for call in anthropic.calls]
+    assert prefixes[0] == prefixes[-1]
+
+
+def test_a_local_model_and_every_other_call_get_aliases_too(school, local_model):
+    add_document(school, "class.md", STAFF.format(email=school.instructor.email))
+    answer = Asker(school)("Who teaches this course?")
+    assert "Ines Ferreira" in answer["answer"] and "Ines Ferreira" in answer["citations"][0]["quote"]
+    said = "Lena Brandt asked Ferreira."
+    assert complete("Repeat it.", said, Payer("judge", school.owner, school.course.id)) == said
+    assert named_to(local_model) == set()
+
+
+def test_a_name_that_is_also_a_word_goes_only_where_it_is_a_name(school):
+    Member.objects.filter(id=school.instructor.id).update(name="Dr. Mark Price")
+    Member.objects.filter(id=school.assistant.id).update(name="Newton")
+    enrol("Final Exam", "Isaac Raman", "Tomás de la Peña", "Will Young", "Priya Shah", "李明")
+    for text, sent in [
+        ("Mark Price teaches. PRICE, MARK | Prof. Price | Ask Mark.", "_ _ teaches. _, _ | Prof. _ | Ask _."),
+        ("Mark your answers. Price falls with supply. The mark price is set.", None),
+        ("Newton's second law is due to Isaac Newton. Raman spectroscopy is not.", None),
+        ("Dr. Newton helps.", "Dr. _ helps."),
+        ("Final Exam: the final exam is in May.", None),
+        ("Will Young and Priya K. Shah speak. Will Priya be young?", "_ _ and _ K. _ speak. Will _ be young?"),
+        ("Tomás de la Peña | 助教：李明", "_ de la _ | 助教：_"),
+        (f"{school.learner.email.upper()} or help@elsewhere.example", "_ or help@elsewhere.example"),
+    ]:
+        aliases = Aliases(school.course.id)
+        hidden = aliases.hidden(text)
+        assert (ALIAS.sub("_", hidden), aliases.restored(hidden)) == (sent or text, text)

@@ -82,6 +82,7 @@ class ModelDraft(Draft, Listener):
         self.evidence = evidence
         self.opening: str | None = ""
         self.raw = ""
+        self.unfinished = ""  # What may be the start of an alias.
         if not evidence.native:
             self.guard.markers_for = lambda number, claim: self.markers(evidence.marked(number, claim))
 
@@ -95,6 +96,15 @@ class ModelDraft(Draft, Listener):
         return SUPPORT_FLAG in self.raw
 
     def text(self, chunk: str) -> None:
+        restored, self.unfinished = self.evidence.aliases.restored_so_far(self.unfinished + chunk)
+        self.take(restored)
+
+    def end_block(self) -> None:
+        rest, self.unfinished = self.unfinished, ""
+        self.take(rest)
+        self.open()
+
+    def take(self, chunk: str) -> None:
         self.raw += chunk
         if self.opening is None:
             self.write(chunk)
@@ -110,12 +120,12 @@ class ModelDraft(Draft, Listener):
             self.write(opening)
 
     def cited(self, citations: list[Block]) -> None:
-        self.open()
+        self.end_block()
         if self.opening is None:
             self.cite(span for citation in citations for span in self.evidence.cited(citation))
 
     def close(self) -> None:
-        self.open()
+        self.end_block()
         super().close()
 
 

@@ -11,6 +11,7 @@ from retrieval.index.api import Hit
 from tutor.chat.links import links_in
 from tutor.chat.models import place_in
 from tutor.chat.sources import Span, joined, sentences_of, stretches
+from tutor.llm.aliases import Aliases
 from tutor.llm.masking import mask
 from tutor.llm.messages import Block
 from tutor.llm.prompts import escape, tagged
@@ -58,8 +59,8 @@ def sources_of(hits: Sequence[Hit], masked: Collection[UUID]) -> list[Source]:
 class Evidence:
     """Sources are numbered from 1 in the order that they are sent."""
 
-    def __init__(self, *, native: bool) -> None:
-        self.native = native
+    def __init__(self, aliases: Aliases, *, native: bool) -> None:
+        self.aliases, self.native = aliases, native
         self.sources: list[Source] = []
         self.links: set[str] = set()
         self.passages: set[int] = set()
@@ -98,7 +99,8 @@ class Evidence:
         first, stop = citation.get("start_block_index"), citation.get("end_block_index")
         if not (source and isinstance(first, int) and isinstance(stop, int) and 0 <= first < stop <= len(source.texts)):
             return []
-        if "".join(str(citation.get("cited_text")).split()) != "".join("".join(source.texts[first:stop]).split()):
+        said, sent = self.aliases.restored(str(citation.get("cited_text"))), "".join(source.texts[first:stop])
+        if "".join(said.lower().split()) != "".join(sent.lower().split()):
             return []
         return joined(source.sentences[first:stop])
 

@@ -218,6 +218,7 @@ class Pipeline:
             today=timezone.localdate(),
             guidance=guidance.guidance_for(self.plan, shelf, self.question.text, self.answer.hint, learner),
             language=self.answer.language,
+            course_id=seat.course.id,
         )
         built = build(brief, route.model)
         is_personal = self.turns or self.answer.distress or mask(brief.question) != self.question.text

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from uuid import UUID
 
 from billing.models import LanguageModel
 from retrieval.index.api import Hit
@@ -13,6 +14,7 @@ from tutor.chat.shelves import Shelf
 from tutor.chat.sources import within
 from tutor.chat.whole_documents import Whole
 from tutor.llm import prompts
+from tutor.llm.aliases import Aliases
 from tutor.llm.messages import Block, Request
 from tutor.llm.prompts import escape, shortened, tagged, tokens_in
 from tutor.teaching.guidance import Guidance
@@ -55,6 +57,7 @@ class Brief:
     today: date
     guidance: Guidance = field(default_factory=Guidance)
     language: str = "en"  # Of the notices.
+    course_id: UUID | None = None
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,7 @@ class Built:
 def build(brief: Brief, model: LanguageModel) -> Built:
     budget, shelf, guidance = Budget.of(model, brief.guidance.tokens), brief.shelf, brief.guidance
     rules = prompts.load("tutor.chat", "answer", "native" if model.native_citations else "markers")
-    evidence = Evidence(native=model.native_citations)
+    evidence = Evidence(Aliases(brief.course_id), native=model.native_citations)
     shared = [
         text_block(tagged("outline", shelf.outline(budget.outline), course=brief.course_title)),
         *evidence.send(shelf.pinned(budget.pinned)),
@@ -98,10 +101,12 @@ def build(brief: Brief, model: LanguageModel) -> Built:
     latest += map(text_block, guidance.notes)
     latest += [text_block(f"Today is {brief.today:%A, %Y-%m-%d}."), asking(shortened(brief.question, budget.question))]
     messages = [*conversation(brief.turns, budget.history), {"role": "user", "content": latest}]
+    course_rules, shared = evidence.aliases.hidden([guidance.rules, shared], is_shared=True)
+    messages = evidence.aliases.hidden(messages)
     messages[0] = {"role": "user", "content": shared + messages[0]["content"]}
     version = " ".join(filter(None, [rules.version, guidance.version]))
     tools = TOOLS if model.native_citations else []
-    request = Request(rules.text, messages, budget.answer, tools, course_rules=guidance.rules)
+    request = Request(rules.text, messages, budget.answer, tools, course_rules=course_rules)
     return Built(request, evidence, version, len(shared), used, notice)
 
 

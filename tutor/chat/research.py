@@ -1,5 +1,6 @@
 """The tools that a model may use to look further. They see only what the learner may read."""
 
+import json
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -73,7 +74,8 @@ class Research:
 
     def observe(self, uses: list[Block]) -> Block:
         """The message that answers a round of tool uses."""
-        return {"role": "user", "content": [self.result(use, position) for position, use in enumerate(uses)]}
+        results = [self.result(use, position) for position, use in enumerate(uses)]
+        return {"role": "user", "content": self.evidence.aliases.hidden(results)}
 
     def result(self, use: Block, position: int) -> Block:
         step = {
@@ -99,7 +101,7 @@ class Research:
             raise ToolError(f"There is no such tool. Use one of: {', '.join(SHAPES)}.")
         shape = SHAPES[use["name"]]
         try:
-            return shape.model_validate(use["input"])
+            return shape.model_validate_json(self.evidence.aliases.restored(json.dumps(use["input"])))
         except ValidationError as invalid:
             faults = "; ".join(dict.fromkeys(error["msg"] for error in invalid.errors()))
             raise ToolError(f"Invalid arguments: {faults}. This tool takes {', '.join(shape.model_fields)}.") from None

@@ -1,6 +1,7 @@
 """Ask a model and wait for all of its reply, from a view or a job. Call outside any transaction.
 
-Put other people's text in `prompts.tagged`. Both functions raise QuotaExceeded, NoModel and ModelFailure.
+Put other people's text in `prompts.tagged`. Members' names in it leave as aliases, and the reply has them back.
+Both functions raise QuotaExceeded, NoModel and ModelFailure.
 """
 
 import json
@@ -13,6 +14,7 @@ import anthropic
 from asgiref.sync import async_to_sync
 from pydantic import BaseModel, ValidationError
 
+from tutor.llm.aliases import EXPLANATION, Aliases
 from tutor.llm.calls import Call, Payer
 from tutor.llm.messages import Listener, ModelFailure, NoModel, Request
 from tutor.llm.routes import Route, routes, worth_trying
@@ -65,17 +67,21 @@ def first_to_answer(
     candidates = worth_trying(routes(small=small))
     deadline = time.monotonic() + seconds
     failure: ModelFailure = NoModel()
+    aliases = Aliases(payer.course_id)
     for position, route in enumerate(candidates):
         request, left = request_for(route), deadline - time.monotonic()
         if left <= 0:
             break
+        request = replace(request, messages=aliases.hidden(request.messages))
+        if aliases.originals:
+            request = replace(request, system=f"{request.system}\n\n{EXPLANATION}")
         call = Call.of(request, route, payer, left)
         try:
             step_aside()
             reply = async_to_sync(call.run)(request, Listener(), left, left / (len(candidates) - position))
             if reply.stop_reason != "end_turn" or not reply.text.strip():
                 raise ModelFailure
-            result = parse(reply.text)
+            result = parse(aliases.restored(reply.text))
             call.end(delivered=True)
             return result
         except ModelFailure as error:

@@ -9,8 +9,8 @@ import regex
 from accounts.models import NAME_WORDS, Member
 from retrieval.index.terms import stop_words
 from tutor.llm.masking import NAME, without_members
+from tutor.llm.mentions import WORD
 
-WORD = regex.compile(r"(?V1)[[\p{L}\p{M}]--\p{Han}]+")
 BETWEEN_PARTS = regex.compile(r"[\s,.'’-]+")
 SPLIT_NAME = regex.compile(rf"{regex.escape(NAME)}(?:[ ,'’-]+{regex.escape(NAME)})+")
 MONTHS = {month.lower() for month in calendar.month_name}
@@ -25,8 +25,8 @@ def words_in(text: str) -> set[str]:
 class Names:
     """The members that some texts may name, found with one query.
 
-    A word of `course_text` stays. The model reads it there anyway, a question about "Dr. Okafor" needs it, and a
-    member who calls themselves "Final Exam" must not censor their class.
+    A word of `course_text` is left to `Aliases`: a question about "Dr. Okafor" needs the alias that its passages
+    have, and a member who calls themselves "Final Exam" must not censor their class.
     """
 
     def __init__(self, texts: Iterable[str], writer: Member, course_text: Iterable[str] = ()) -> None:
