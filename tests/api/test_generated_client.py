@@ -1,10 +1,12 @@
 """OpenAPI Generator writes a Python client from the served schema, and that client does the main job."""
 
 import importlib
+import subprocess
+from importlib.resources import files
 
-import openapi_generator_cli
 import pytest
 
+from retrieval import programs
 from tests.cast import ROOT_HOST
 
 FACT = "The final critique is on 12 May in Studio B."
@@ -14,10 +16,11 @@ def test_a_generated_client_goes_from_upload_to_a_cited_answer(
     school, server, client, anthropic, tmp_path, monkeypatch
 ):
     (tmp_path / "schema.json").write_bytes(client.get("/api/v1/schema", headers={"host": ROOT_HOST}).content)
-    monkeypatch.setenv("JAVA_OPTS", "-XX:TieredStopAtLevel=1")
+    java = programs.install("Java", ["openjdk=21"]) / "bin" / "java"
+    generator = [java, "-XX:TieredStopAtLevel=1", "-jar", str(files("openapi_generator_cli") / "openapi-generator.jar")]
     options = ["-g", "python", "-i", str(tmp_path / "schema.json"), "-o", str(tmp_path), "--package-name", "generated"]
     no_extras = "apiTests=false,modelTests=false,apiDocs=false,modelDocs=false"
-    assert openapi_generator_cli.run(["generate", *options, "--global-property", no_extras]).returncode == 0
+    subprocess.run([*generator, "generate", *options, "--global-property", no_extras], check=True)
     monkeypatch.syspath_prepend(tmp_path)
     sdk = importlib.import_module("generated")
     api = sdk.ApiClient(sdk.Configuration(host=server, access_token=school.key(school.instructor)))
