@@ -73,7 +73,7 @@ def attempt(job: IngestJob, deadline: float) -> None:
 
 def give_up(job: IngestJob, error: str) -> None:
     with jobs.holding(job) as document:
-        jobs.fail(document, job, error)
+        jobs.fail([document], [job], error)
     measure(job, Status.FAILED)
 
 

@@ -25,25 +25,21 @@ def holding(job: IngestJob) -> Iterator[Document]:
         yield document
 
 
-def fail(document: Document, job: IngestJob, error: str) -> None:
+def fail(documents: list[Document], jobs: list[IngestJob], error: str) -> None:
     """A failed upload leaves nothing in search, and the version before it stays."""
-    IngestJob.objects.filter(id=job.id).update(status=Status.FAILED, error=error, lease=None)
-    versions.withdraw(document, job.version)
+    IngestJob.objects.filter(id__in=[job.id for job in jobs]).update(status=Status.FAILED, error=error, lease=None)
+    versions.withdraw(documents, [job.version for job in jobs])
 
 
 @transaction.atomic
 def cancel(document: Document) -> None:
-    if not stop(versions.lock(document)):
+    document = versions.lock(document)
+    documents = [document, *versions.locked_documents().filter(archive=document, job__status__in=UNFINISHED)]
+    running = queue.with_versions(queue.unfinished()).filter(id__in=[each.job_id for each in documents])
+    jobs = list(running.select_for_update(of=["self"]))
+    if document.job_id not in [job.id for job in jobs]:
         raise Conflict(_("This upload has already ended. Delete the document if you do not want it."))
-    for item in versions.locked_documents().filter(archive=document, job__status__in=UNFINISHED):
-        stop(item)
-
-
-def stop(document: Document) -> bool:
-    job = document.job_row().filter(status__in=UNFINISHED).select_for_update().first()
-    if job:
-        fail(document, job, _("Cancelled before it was indexed."))
-    return job is not None
+    fail(documents, jobs, _("Cancelled before it was indexed."))
 
 
 @transaction.atomic

@@ -4,6 +4,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from retrieval import files, sharing
@@ -47,14 +48,16 @@ def publish(document: Document, job: IngestJob) -> None:
     announce(document, text_changed=True)
 
 
-def withdraw(document: Document, version: DocumentVersion) -> None:
-    """Undo whatever was indexed of a version. Its file stays, for another try."""
-    index.drop_passages(version)
-    DocumentVersion.objects.filter(id=version.id).update(**NO_TEXT)
-    if document.version_id == version.id:
-        document.version = None
-        document.save()
-        announce(document, text_changed=True)
+def withdraw(documents: list[Document], versions: list[DocumentVersion]) -> None:
+    """Undo whatever was indexed of these versions of theirs. The files stay, for another try."""
+    ids = {version.id for version in versions}
+    index.drop_passages(*versions)
+    DocumentVersion.objects.filter(id__in=ids).update(**NO_TEXT)
+    if emptied := [document for document in documents if document.version_id in ids]:
+        for document in emptied:
+            document.version, document.updated_at = None, timezone.now()
+        Document.objects.bulk_update(emptied, ["version", "updated_at"])
+        announce(*emptied, text_changed=True)
 
 
 def retire(version: DocumentVersion) -> None:

@@ -13,8 +13,9 @@ from tutor.practice.models import Item
 
 @receiver(documents_changed)
 def withdraw_outdated_items(documents: Sequence[Document], text_changed: bool, **kwargs: object) -> None:
-    for document in documents if text_changed else ():
-        follow_source(document)
+    for document in documents:
+        if text_changed and document.version_id:
+            follow_source(document)
 
 
 @receiver(course_copied)
