@@ -1,11 +1,16 @@
 """The OpenAPI schema's common parts, and the page that shows it."""
 
+from functools import cache
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils import translation
 from django.views.decorators.http import require_safe
+from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.renderers import OpenApiJsonRenderer
 
 TEXT = {"type": "string"}
 PROBLEM = {
@@ -38,3 +43,16 @@ def add_problems(result: dict[str, Any], **hook_arguments: object) -> dict[str, 
 @require_safe
 def docs_page(request: HttpRequest) -> HttpResponse:
     return render(request, "site/api_docs.html")
+
+
+@cache
+def schema_document() -> bytes:
+    """It takes a sixth of a second to work out, and changes only with the code."""
+    with translation.override(settings.LANGUAGE_CODE):
+        return OpenApiJsonRenderer().render(SchemaGenerator().get_schema(public=True), renderer_context={})
+
+
+@login_not_required
+@require_safe
+def schema(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(schema_document(), content_type=OpenApiJsonRenderer.media_type)

@@ -1,12 +1,11 @@
 """The REST API, served on the root host and on every organization's."""
 
 from django.urls import URLPattern, URLResolver, include, path
-from drf_spectacular.views import SpectacularJSONAPIView
 
-from tutor.site.schema import docs_page
+from tutor.site.schema import docs_page, schema
 
 urlpatterns: list[URLPattern | URLResolver] = [
-    path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("schema", schema, name="schema"),
     path("docs", docs_page, name="api_docs"),
     path("", include("tutor.usage.api_urls")),
     path("", include("tutor.evaluation.api_urls")),
