@@ -5,7 +5,6 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import IO, Any
 
 from django.http import HttpResponse, HttpResponseBase
@@ -13,19 +12,17 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
 from accounts import audit
-from retrieval.extraction import UnreadableDocument
-from retrieval.readers.characters import clean, decode, letters
+from retrieval.readers.characters import clean, letters
 from tenants.problems import Problem
 from tutor.courses.access import Seat
 from tutor.evaluation.labels import BadLabel, asked_before, label_of, labelled
 from tutor.evaluation.models import GoldenQuestion, Kind, Split
-from tutor.site.spreadsheets import FORMULA_STARTS, csv_response
+from tutor.site.spreadsheets import FORMULA_STARTS, csv_response, text_in
 
 MAX_BYTES = 10 * 1024 * 1024
 MAX_ROWS = 20_000
 CAUSES_SHOWN = 5
 HEADING_WITHIN = 20_000
-OFFICE_AND_PDF = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")
 FENCE = re.compile(r"\A\s*```\w*$|^```\s*\Z", re.MULTILINE)  # Around a set that was copied from a chatbot.
 JSON_START = re.compile(r'^[ \t\[]*\{\s*"\w', re.MULTILINE)
 COLUMNS = ["question", "kind", "doc", "quote", "answer", "earlier", "language", "split"]
@@ -78,9 +75,8 @@ def text_of(file: IO[bytes]) -> str:
     data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise UnreadableGoldenSet(_("A golden set may be 10 MB at most. Split it."))
-    if not data.startswith(OFFICE_AND_PDF):
-        with suppress(UnreadableDocument):
-            return FENCE.sub("", clean(decode(data)))
+    if (text := text_in(data)) is not None:
+        return FENCE.sub("", clean(text))
     raise UnreadableGoldenSet(_("This is not a CSV or JSON Lines file. In a spreadsheet, choose Save as, then CSV."))
 
 

@@ -1,18 +1,12 @@
 """Which messages belong in the inbox. This runs in a learner's request, so grouping is left for later."""
 
-from tutor.chat import phrases
 from tutor.chat.models import Intent, Message, Outcome, Rating
 from tutor.insights.models import Ask, GapStatus
 from tutor.insights.upkeep import catch_up_soon
 
 
 def is_about_the_course(message: Message) -> bool:
-    """History that an API client brings can put words of distress into what was searched."""
-    if message.by_staff or message.intent not in (Intent.QUESTION, Intent.REWORK):
-        return False
-    return message.standalone == message.question or not any(
-        phrases.found_in(message.standalone, kind) for kind in ("crisis", "distress")
-    )
+    return not message.by_staff and message.intent in (Intent.QUESTION, Intent.REWORK)
 
 
 def note_gap(message: Message, reason: str) -> None:

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q
 from django.utils import timezone
 
+from accounts.nightly import schedule_nightly
 from tenants import chores
 from tutor.courses.models import Course
 from tutor.insights.counting import count_waiting
@@ -38,7 +39,7 @@ def catch_up() -> None:
 
 def tidy_tomorrow() -> None:
     if Gap.objects.exclude(status=GapStatus.ANSWERED).exists():
-        chores.schedule(tidy, timezone.now().replace(hour=0, minute=0, second=0) + timedelta(days=1))
+        schedule_nightly(tidy)
 
 
 def tidy() -> None:

@@ -132,7 +132,7 @@ def issue(invitations: Sequence[Invitation]) -> dict[str, str]:
 
 def tell_added(seat: Seat, members: Sequence[Member]) -> None:
     announce_mail(len(members))
-    link = f"{current_organization().url}/courses/{seat.course.id}"
+    link = current_organization().url + seat.course.get_absolute_url()
     body = render_to_string("people/added_mail.txt", {"seat": seat, "link": link})
     for member in members:
         send_mail(member.email or "", _("You are in %s") % seat.course.title, body)

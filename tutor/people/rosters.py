@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from unicodedata import normalize
 
@@ -14,16 +13,15 @@ from django.core.validators import validate_email
 from django.db.models import TextChoices
 from django.utils.translation import gettext as _
 
-from retrieval.extraction import UnreadableDocument
-from retrieval.readers.characters import clean, decode
+from retrieval.readers.characters import clean
 from tenants.problems import Problem
+from tutor.site.spreadsheets import text_in
 
 MAX_PEOPLE = 5000
 MAX_BYTES = 2 * 1024 * 1024
 MAX_LINES = 4 * MAX_PEOPLE
 HEADING_LINES = 20
 ABOVE_HEADING = "above the heading"
-OFFICE_AND_PDF = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")
 DELIMITERS = ",;\t|"
 # Matched against a heading's letters alone. Where two columns give an address, the one named first here is used.
 HEADINGS = {
@@ -70,9 +68,8 @@ def text_of(upload: UploadedFile) -> str:
     data = upload.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise UnreadableRoster(_("A roster may be 2 MB at most. Split it, or leave out columns."))
-    if not data.startswith(OFFICE_AND_PDF):
-        with suppress(UnreadableDocument):
-            return decode(data)
+    if (text := text_in(data)) is not None:
+        return text
     raise UnreadableRoster(_("This is not a CSV file. In your spreadsheet, choose Save as, then CSV."))
 
 

@@ -1,4 +1,4 @@
-"""The one CSV writer. Text stays text in a spreadsheet."""
+"""Spreadsheets in and out. Text stays text in one that we write."""
 
 import csv
 import io
@@ -10,12 +10,23 @@ from django.http import StreamingHttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 
+from retrieval.extraction import UnreadableDocument
+from retrieval.readers.characters import decode
 from tenants.context import enter, entered_organization
 
 FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 # Without it, Excel reads UTF-8 as the local code page.
 BYTE_ORDER_MARK = "\ufeff"
 ROWS_PER_CHUNK = 500
+OFFICE_AND_PDF = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")
+
+
+def text_in(data: bytes) -> str | None:
+    """None if it was not saved as text, as a workbook is not."""
+    try:
+        return None if data.startswith(OFFICE_AND_PDF) else decode(data)
+    except UnreadableDocument:
+        return None
 
 
 def cell(value: object) -> object:

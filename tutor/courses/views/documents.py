@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST, require_safe
 
+from accounts.forms import refusals_shown_on
 from accounts.roles import member_of
 from retrieval import versions
 from retrieval.models import UNFINISHED, Document, Status
@@ -126,11 +127,9 @@ def note(request: HttpRequest, course_id: UUID, document_id: UUID | None = None)
         keeps_name = "title" not in form.changed_data
         source = document.source if document and keeps_name else f"{form.cleaned_data['title']}.md"
         doc_id = document.doc_id if document else None
-        try:
+        with refusals_shown_on(form):
             documents.write_note(seat, source, form.cleaned_data["content"], doc_id=doc_id, **form.details())
             return redirect("courses:documents", course_id)
-        except Problem as refusal:
-            form.add_error(None, str(refusal))
     return render(request, "courses/note.html", {"seat": seat, "document": document, "form": form})
 
 

@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
+from accounts.forms import refusals_shown_on
 from accounts.roles import member_of
 from tenants.problems import Problem
 from tutor.courses.access import staff_seat_in
@@ -46,15 +47,13 @@ def question(request: HttpRequest, course_id: UUID, golden_id: UUID | None = Non
     known = golden.golden_question_in(seat, golden_id) if golden_id else None
     form = GoldenQuestionForm(seat, posted(request), known)
     if form.is_valid():
-        try:
+        with refusals_shown_on(form):
             if known:
                 golden.change_golden_question(seat, known, **form.label())
             else:
                 golden.add_golden_question(seat, **form.label())
             messages.success(request, _("The question is saved, and will be checked in a moment."))
             return redirect("evaluation:questions", course_id)
-        except Problem as problem:
-            form.add_error(None, str(problem))
     return render(request, "evaluation/question.html", {"seat": seat, "form": form, "golden": known})
 
 

@@ -11,13 +11,8 @@ from accounts.forms import EmailForm, NewAccountForm, refusals_shown_on
 from accounts.models import Member
 from accounts.sso import current_sso, sso_is_required
 from accounts.views.links import sign_in
-from tutor.courses.models import Course
 from tutor.people import accepting, joining
 from tutor.people.forms import JoinForm
-
-
-def page_of(course: Course) -> str:
-    return f"/courses/{course.id}"
 
 
 @login_not_required
@@ -30,13 +25,13 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         if form.is_valid():
             with refusals_shown_on(form):
                 member = accepting.accept_with_password(token, form.cleaned_data["name"], form.cleaned_data["password"])
-                return sign_in(request, member, page_of(found.course))
+                return sign_in(request, member, found.course.get_absolute_url())
     elif holder and holder == request.user and request.method == "POST":
         accepting.accept_as(holder, token)
-        return redirect(page_of(found.course))
+        return redirect(found.course)
     context: dict[str, object] = {"invitation": found, "holder": holder, "form": form, "sso": current_sso()}
     # Single sign-on takes up an invitation from staff by itself, after which this link is spent.
-    context["after_sso"] = request.path if found.join_link_id else page_of(found.course)
+    context["after_sso"] = request.path if found.join_link_id else found.course.get_absolute_url()
     return render(request, "people/invitation.html", context)
 
 
@@ -48,7 +43,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     if isinstance(request.user, Member):
         if request.method == "POST":
             joining.join_as(request.user, token)
-            return redirect(page_of(course))
+            return redirect(course)
     elif not sso_is_required():
         context["form"] = form = (EmailForm if settings.EMAIL_ENABLED else JoinForm)(request.POST or None)
         if form.is_valid():
@@ -58,7 +53,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
             with refusals_shown_on(form):
                 if not settings.EMAIL_ENABLED:
                     member = joining.join_unconfirmed(token, email, typed["name"], typed["password"])
-                    return sign_in(request, member, page_of(course))
+                    return sign_in(request, member, course.get_absolute_url())
                 joining.join_by_mail(token, email)
                 context["sent_to"] = email
     return render(request, "people/join.html", context)

@@ -7,7 +7,8 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.core.validators import validate_domain_name
 from django.db import transaction
 
-from tenants.models import Domain, Organization
+from tenants.models import Domain
+from tutor.courses.lookups import organization_called
 
 
 class Command(BaseCommand):
@@ -20,9 +21,7 @@ class Command(BaseCommand):
 
     @transaction.atomic
     def handle(self, *args: Any, slug: str, host: str | None, **options: Any) -> None:
-        organization = Organization.objects.filter(slug=slug).first()
-        if not organization:
-            raise CommandError(f"No organization is called {slug}.")
+        organization = organization_called(slug)
         Domain.objects.filter(tenant=organization).delete()
         if host:
             Domain.objects.create(tenant=organization, domain=free_host(host), is_primary=True)

@@ -8,7 +8,7 @@ from accounts.credentials import end_access, lock
 from accounts.links import sign_in_link
 from accounts.models import Member
 from tenants.context import enter
-from tenants.models import Organization
+from tutor.courses.lookups import organization_called
 
 
 class Command(BaseCommand):
@@ -22,9 +22,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, slug: str, email: str, reset: bool, **options: Any) -> None:
-        organization = Organization.objects.filter(slug=slug).first()
-        if not organization:
-            raise CommandError(f"There is no organization '{slug}'.")
+        organization = organization_called(slug)
         with enter(organization), transaction.atomic():
             member = Member.objects.filter(email=email.lower(), is_active=True).first()
             if not member:
