@@ -1,6 +1,7 @@
 """`course-tutor serve`, as real processes."""
 
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -13,6 +14,16 @@ import pytest
 from tests.live import CHECKOUT, Instance, add_document, alive, wait_for
 
 NOTE = "# Firing\n\nThe bisque kiln is fired to 1060 degrees.\n\n# Glaze\n\nCeladon turns green in reduction.\n"
+NEXT_MIGRATION = """
+from django.db import migrations, models
+
+class Migration(migrations.Migration):
+    dependencies = [("accounts", "{latest}")]
+    operations = [
+        migrations.AddField("member", "pronouns", models.TextField(null=True)),
+        migrations.RunSQL("UPDATE accounts_member SET name = name || ', upgraded'"),
+    ]
+"""
 
 
 def add_note(api, content=NOTE):
@@ -106,6 +117,15 @@ def latest_release(folder):
     return folder
 
 
+def next_release(folder):
+    """The checkout and one migration more, of a table that the shared schema and every organization have."""
+    for part in ("accounts", "billing", "retrieval", "templates", "tenants", "tutor"):
+        shutil.copytree(CHECKOUT / part, folder / part)
+    latest = max(path.stem for path in (folder / "accounts" / "migrations").glob("0*.py"))
+    (folder / "accounts" / "migrations" / "9999_next.py").write_text(NEXT_MIGRATION.format(latest=latest))
+    return folder
+
+
 def signed_in_page(instance, role):
     link = urlsplit(re.search(rf"{role} +(\S+)", instance.output)[1])
     with httpx.Client(base_url=instance.url, headers={"Host": link.netloc}, follow_redirects=True) as browser:
@@ -113,7 +133,7 @@ def signed_in_page(instance, role):
         return browser.post(link.path, data={"csrfmiddlewaretoken": token}).text
 
 
-def test_a_folder_left_by_a_killed_release_opens_with_this_code_and_ctrl_c_leaves_nothing(tmp_path):
+def test_a_folder_left_by_a_killed_release_is_upgraded_and_ctrl_c_leaves_nothing(tmp_path):
     release = Instance(tmp_path, "--demo", PYTHONPATH=str(latest_release(tmp_path / "release")))
     with release:
         release.wait_for_output("As the learner")
@@ -122,11 +142,11 @@ def test_a_folder_left_by_a_killed_release_opens_with_this_code_and_ctrl_c_leave
         killed = release.processes()
         release.stop(signal.SIGKILL)
 
-    with Instance(tmp_path, "--demo") as current:
+    with Instance(tmp_path, "--demo", PYTHONPATH=str(next_release(tmp_path / "next"))) as current:
         current.wait_for_output("As the learner")
         assert "1060 degrees" in first_citation(current.api(key), note["course_id"])["quote"]
         page = signed_in_page(current, "Learner")
-        assert "Sam Rivera" in page
+        assert "Sam Rivera, upgraded" in page
         assert "CS 201" in page
         assert '"ERROR"' not in current.output
 
