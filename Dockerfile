@@ -3,7 +3,7 @@ RUN pip install --no-cache-dir uv==0.14.0
 WORKDIR /source
 COPY . .
 RUN uv venv /opt/course-tutor \
-    && uv pip install --python /opt/course-tutor --no-cache --compile-bytecode --torch-backend cpu .
+    && uv pip install --python /opt/course-tutor --no-cache --compile-bytecode --torch-backend cpu -c constraints.txt .
 
 FROM python:3.11-slim-bookworm
 COPY --from=build /opt/course-tutor /opt/course-tutor
