@@ -11,7 +11,7 @@ from retrieval import cascade, files, queue, revisions, sharing, uploads, versio
 from retrieval.index import api as index
 from retrieval.models import Document, DocumentVersion, IngestJob
 from retrieval.sharing import Access, AccessChanges
-from retrieval.signals import document_removed, documents_removed
+from retrieval.signals import documents_removed
 
 
 @transaction.atomic
@@ -55,9 +55,6 @@ def remove(chosen: QuerySet[Document]) -> None:
     if not (doomed := [*items, *wholes]):
         return
     documents_removed.send(Document, documents=doomed)
-    if document_removed.has_listeners():
-        for document in doomed:
-            document_removed.send(Document, document=document)
     stored = DocumentVersion.objects.filter(document__in=doomed).exclude(file="").only("document", "file")
     index.drop_passages(*stored)
     files.discard(*(version.file.name for version in stored))

@@ -13,6 +13,3 @@ documents_changed = Signal()
 
 # documents: they are about to be deleted, and their versions are still there.
 documents_removed = Signal()
-
-# document: the same, for each of them.
-document_removed = Signal()
