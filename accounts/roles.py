@@ -37,3 +37,8 @@ def require_authority(actor: Member, *, over: Member) -> None:
 
 def roles_given_by(actor: Member) -> list[Role]:
     return [Role.LEARNER, Role.INSTRUCTOR, Role.ADMIN, *([Role.OWNER] if actor.is_owner else [])]
+
+
+def first_owner() -> Member:
+    """In whose name a command acts."""
+    return Member.objects.filter(role=Role.OWNER, is_active=True).earliest("created_at")

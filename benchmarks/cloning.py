@@ -11,6 +11,8 @@ import sys
 
 import django
 
+from accounts.roles import first_owner
+
 
 def main(count: int) -> None:
     from django.conf import settings
@@ -24,7 +26,6 @@ def main(count: int) -> None:
     from tenants.models import Organization
     from tutor.chat.models import Message
     from tutor.local import postgres
-    from tutor.organizations.provisioning import first_owner
 
     first = Organization.objects.get(slug="school-0")
     dump = [postgres.program("pg_dump"), postgres.url(settings.DATA_DIR), f"--schema={first.schema_name}"]

@@ -48,7 +48,7 @@ def copy_documents(originals: Mapping[Document, Access], into: Collection) -> di
 def jobs_to_copy(documents: list[Document]) -> dict[UUID, IngestJob]:
     """By document: the job of the version that search sees, or else of its latest upload."""
     served = IngestJob.objects.filter(version__in=[each.version_id for each in documents if each.version_id])
-    latest = IngestJob.objects.filter(id__in=[each.job_id for each in documents if not each.version_id])
+    latest = IngestJob.objects.filter(id__in=[each.job_id for each in documents if each.job_id and not each.version_id])
     archives = {each.archive_id for each in documents}
     return {
         job.version.document_id: job

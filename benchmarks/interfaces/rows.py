@@ -13,6 +13,7 @@ from accounts.models import AuditEntry, Member
 from benchmarks import insights
 from billing.ledger.models import Entry
 from billing.models import Account, DailyUsage
+from retrieval.copying import twin
 from tenants.context import enter
 from tenants.models import Organization
 from tests.cast import School
@@ -31,7 +32,7 @@ from tutor.insights.models import Gap
 from tutor.integrations.models import Platform
 from tutor.people.invitations import invite
 from tutor.people.rosters import Person
-from tutor.practice.models import Round, Step
+from tutor.practice.models import Card, Item, Round, Step
 
 MESSAGES = 20_000
 EACH = {"small": 2, "large": 60}
@@ -87,6 +88,9 @@ def history(school: School, count: int, values: dict[str, Any]) -> dict[str, Any
     Step.objects.bulk_create(
         Step(round=each, position=1, item_id=values["item_id"]) for each in Round.objects.bulk_create(rounds)
     )
+    item = Item.objects.get(id=values["item_id"])
+    items = Item.objects.bulk_create(twin(item, fingerprint=str(number)) for number in range(count * MANY))
+    Card.objects.bulk_create(Card(member=learner, item=each, known=False) for each in items)
     group_waiting(course)
     return {"other_gap_id": Gap.objects.get(asks__message=ask.last["message_id"]).id}
 

@@ -3,13 +3,13 @@ from types import SimpleNamespace
 
 from playwright.sync_api import expect
 
+from accounts.roles import first_owner
 from billing.models import Plan
 from tenants.context import enter
 from tenants.models import Organization
 from tests.browsing import accessibility_violations
 from tests.chat.asking import stock
 from tutor.courses.models import Course
-from tutor.organizations.provisioning import first_owner
 
 
 def ask(page, question):

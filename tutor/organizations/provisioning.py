@@ -32,7 +32,3 @@ def provision(slug: str, name: str, owner_email: str) -> Organization:
             owner = Member.objects.create(email=owner_email, email_confirmed=True, role=Role.OWNER)
             audit.record("organization.created", by=owner, target=organization)
     return organization
-
-
-def first_owner() -> Member:
-    return Member.objects.filter(role=Role.OWNER, is_active=True).earliest("created_at")

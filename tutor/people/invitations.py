@@ -59,7 +59,8 @@ def invite(seat: Seat, people: Sequence[Person], role: str) -> list[Outcome]:
     known = Member.objects.in_bulk([person.email for person in people], field_name="email")
     check_learners(len(people) - len(known))
     groups = groups_named(seat, [name for person in people for name in person.groups])
-    seated = {enrolment.member: rights_of(enrolment) for enrolment in find_enrolments(course)}
+    enrolled = find_enrolments(course).filter(member__in=known.values())
+    seated = {enrolment.member: rights_of(enrolment) for enrolment in enrolled}
     vouched = vouched_for_in(course) & {member.id for member in seated}
     offered = {found.email: offered_by(found) for found in waiting_in(course) if not found.is_expired}
     results, granted, invitations = {}, {}, []

@@ -13,11 +13,12 @@ from django.utils.translation import gettext as _
 
 from accounts.links import DeadLink, sign_in_link
 from accounts.mail import send_mail
+from accounts.roles import first_owner
 from billing.models import Account
 from billing.terms import TRIAL
 from tenants.context import enter
 from tenants.models import Organization
-from tutor.organizations.provisioning import first_owner, provision
+from tutor.organizations.provisioning import provision
 
 LINK_LIFETIME = timedelta(days=1)
 

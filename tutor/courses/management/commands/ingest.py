@@ -6,6 +6,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db.models import QuerySet
 from tqdm import tqdm
 
+from accounts.roles import first_owner
 from retrieval.models import UNFINISHED, Document, IngestJob, Status
 from tenants.context import enter
 from tenants.problems import Problem
@@ -13,7 +14,6 @@ from tutor.courses import syncing
 from tutor.courses.access import Seat, instructor_seat_in
 from tutor.courses.documents import delete_document
 from tutor.courses.lookups import course_called, organization_called
-from tutor.organizations.provisioning import first_owner
 
 POLL_SECONDS = 0.3
 

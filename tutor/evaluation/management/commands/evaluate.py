@@ -4,6 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
+from accounts.roles import first_owner
 from retrieval.index.api import SearchFailed
 from tenants.context import enter
 from tenants.problems import Problem
@@ -18,7 +19,6 @@ from tutor.evaluation.report_cards import is_indexing, setup_of
 from tutor.evaluation.runs import Run, measured
 from tutor.evaluation.trials import DEPTH, PASSING_RANK
 from tutor.llm.routes import routes
-from tutor.organizations.provisioning import first_owner
 
 MOST_REPEATS = 20
 

@@ -8,10 +8,11 @@ from django.db import transaction
 
 from accounts.keys import create_key
 from accounts.links import sign_in_link
+from accounts.roles import first_owner
 from billing.limits import set_by_hand
 from tenants.context import enter
 from tenants.problems import Problem
-from tutor.organizations.provisioning import first_owner, provision
+from tutor.organizations.provisioning import provision
 
 LABELS = {"url": "Address", "login_url": "Sign in (works once)", "api_url": "API", "api_key": "API key (shown once)"}
 
