@@ -21,10 +21,10 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.scratch import course_of, organization_in
 
 SCORED = 150
-MOST_PER_SET = 400
+MOST_PER_SET = 520
 SHRINK = 2e-3
 REFUSED_ANSWERABLE = 0.01  # At most, in every set.
-ADDED_BY_RERANKING = ("reranked", "logit_above_mean", "positive_logit", "document_chance")
+ADDED_BY_RERANKING = ("reranked", "logit_above_mean", "positive_logit", "best_logit_nearby", "document_chance")
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Case:
 class Example:
     case: Case
     multilingual: bool
-    ids: np.ndarray
+    found: Any
     evidence: dict[str, np.ndarray]
     floor: dict[str, float]
     allowance: float
@@ -87,7 +87,6 @@ def variations(cases: list[Case]) -> list[Case]:
 def example_of(case: Case, judge: Any) -> Example:
     from retrieval.index import passages, ranking, sql
     from retrieval.index.candidates import gather
-    from retrieval.index.floor import allowance
     from retrieval.index.questions import read_question
     from retrieval.index.scope import scope_of
     from retrieval.index.search import assess
@@ -103,10 +102,10 @@ def example_of(case: Case, judge: Any) -> Example:
     return Example(
         case,
         multilingual,
-        found.ids,
+        found,
         assessment.evidence,
         assessment.floor,
-        allowance(found),
+        assessment.allowance,
         np.array(gains, float),
     )
 
@@ -124,11 +123,11 @@ def fit_ranking(examples: list[Example], names: list[str]) -> tuple[dict, dict]:
     examples = [example for example in examples if example.gains.any()]
     evidence = padded([np.stack([example.evidence[name] for name in names], 1) for example in examples])
     fixed = IDENTIFIER_WEIGHT * padded([example.evidence["identifiers"] for example in examples])
-    present = padded([np.ones(len(example.ids)) for example in examples]) > 0
+    present = padded([np.ones(len(example.gains)) for example in examples]) > 0
     gains = padded([example.gains for example in examples])
     # Only the likeliest candidates lend enough to matter.
     lenders = [np.argsort(-(example.evidence["meaning"] + 4 * example.evidence["bm25"]))[:24] for example in examples]
-    pairs = [closeness(example.ids) for example in examples]
+    pairs = [closeness(example.found) for example in examples]
     near = padded([np.stack([*pair.values()], -1)[rows] for (pair, _), rows in zip(pairs, lenders, strict=True)])
     related = padded([mask[rows] for (_, mask), rows in zip(pairs, lenders, strict=True)])
     places = padded(lenders).long()
@@ -160,7 +159,7 @@ def fit_floor(examples: list[Example]) -> dict:
     evidence = np.array([[example.floor[name] for name in names] for example in examples])
     wanted = np.array([example.case.answerable for example in examples])
     groups = np.array([example.case.group for example in examples])
-    weights = LogisticRegression(C=0.3, max_iter=1000).fit(evidence, wanted).coef_[0]
+    weights = LogisticRegression(C=0.5, max_iter=1000).fit(evidence, wanted).coef_[0]
     scores = evidence @ weights + [example.allowance for example in examples]
     large = [group for group, count in Counter(groups[wanted]).items() if count >= 1 / REFUSED_ANSWERABLE]
     cut = min(np.quantile(scores[wanted & (groups == group)], REFUSED_ANSWERABLE) for group in large)

@@ -31,10 +31,10 @@ def real_passages() -> tuple[list[tuple], list[np.ndarray], np.ndarray]:
     from retrieval.index.terms import terms
 
     rows = sql.run("""
-        SELECT start, "end", page, headings, table_header, context, text, wording, vector::real[]
+        SELECT start, "end", page, paragraph, section, headings, table_header, context, text, wording, vector::real[]
         FROM index_passage JOIN index_embedding USING (id) ORDER BY id
     """)
-    words = [np.array(terms(row[5] + row[6], "en"), np.int64) for row in rows]
+    words = [np.array(terms(row[7] + row[8], "en"), np.int64) for row in rows]
     return [row[:-1] for row in rows], words, np.array([row[-1] for row in rows], np.float32)
 
 

@@ -18,7 +18,7 @@ EARLIER_TERM_WEIGHT = 0.4
 NAME = regex.compile(r"(?<=[\p{L},] )\p{Lu}\w+")
 
 MEASURE = """
-    SELECT passage.id, wording, -(vector <#> %s::halfvec), -(vector <#> %s::halfvec)
+    SELECT passage.id, paragraph, section, wording, -(vector <#> %s::halfvec), -(vector <#> %s::halfvec)
     FROM index_passage passage LEFT JOIN index_embedding embedding ON embedding.id = passage.id
     WHERE passage.id = ANY(%s::bigint[]) ORDER BY passage.id
 """
@@ -44,10 +44,13 @@ class Candidates:
     question: Question
     keywords: Keywords
     ids: np.ndarray
+    paragraphs: np.ndarray
+    sections: np.ndarray
     wordings: tuple[bytes, ...]
     document_sizes: np.ndarray  # In passages.
     cosines: np.ndarray  # To the question. Not a number while a passage's vector is still to be made.
     cosines_in_context: np.ndarray  # To the question with the earlier one in front.
+    cosine_to_earlier: float  # Of the question to the one before, or 0.
     crosses_languages: bool  # Whether no material is in the question's language.
     scope_size: int  # In passages.
     by_words: dict[int, float]  # The seeds, best first.
@@ -58,8 +61,9 @@ def gather(scope: Scope, question: Question, at_least: int) -> Candidates | None
     seeds = max(SEEDS, at_least)
     keywords, by_words = find_words(scope, question, seeds)
 
-    texts = list(dict.fromkeys([question.text, question.in_context]))
-    alone, in_context = embedder(scope.generation.embedder).embed(texts, as_query=True)[[0, -1]]
+    texts = [question.text, question.in_context, question.earlier] if question.earlier else [question.text]
+    alone, *of_conversation = embedder(scope.generation.embedder).embed(texts, as_query=True)
+    in_context, earlier = of_conversation or (alone, np.zeros_like(alone))
     blend = alone + (2 if question.lean == "refers" else 0.5) * in_context
     by_meaning = vectors.nearest(scope, blend / np.linalg.norm(blend), seeds)
     if not by_words and not by_meaning:
@@ -69,15 +73,18 @@ def gather(scope: Scope, question: Question, at_least: int) -> Candidates | None
     wanted = np.union1d(around[scope.place(around)[1]], [*by_words, *by_meaning])
     second = sql.vector_literal(in_context) if question.earlier else None
     rows = sql.run(MEASURE, [sql.vector_literal(alone), second, sql.array_literal(wanted)])
-    ids, wordings, cosines, cosines_in_context = zip(*rows, strict=True)
+    ids, paragraphs, sections, wordings, cosines, cosines_in_context = zip(*rows, strict=True)
     return Candidates(
         question=question,
         keywords=keywords,
         ids=np.array(ids),
+        paragraphs=np.array(paragraphs),
+        sections=np.array(sections),
         wordings=wordings,
         document_sizes=scope.segments["passages"][scope.place(np.array(ids))[0]],
         cosines=np.array(cosines, float),
         cosines_in_context=np.array(cosines_in_context if question.earlier else cosines, float),
+        cosine_to_earlier=float(alone @ earlier),
         crosses_languages=question.language not in scope.languages,
         scope_size=scope.passage_count,
         by_words=by_words,

@@ -25,6 +25,8 @@ class Chunk:
     page: int | None
     headings: tuple[str, ...]
     table_header: str  # Of a table that began in an earlier passage.
+    paragraph: int  # The same for passages that were cut apart inside a paragraph.
+    section: int  # The same for passages that follow each other under one heading.
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,11 +43,16 @@ class Piece:
 
 def chunk(extraction: Extraction) -> list[Chunk]:
     """Passages are in order, do not overlap, lie on one page each, and together hold all the text."""
-    return [
-        Chunk(first.start, last.end, first.block.page, last.headings, first.table_header)
-        for run in runs(pieces(extraction))
-        for first, last in pack(run)
-    ]
+    chunks, before, paragraph, section = [], None, 0, 0
+    for first, last in (passage for run in runs(pieces(extraction)) for passage in pack(run)):
+        if before:
+            paragraph += first.block is not before.block
+            section += last.headings != before.headings
+        chunks.append(
+            Chunk(first.start, last.end, first.block.page, last.headings, first.table_header, paragraph, section)
+        )
+        before = last
+    return chunks
 
 
 def size_of(text: str) -> int:

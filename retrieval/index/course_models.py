@@ -11,9 +11,9 @@ from retrieval.index.generations import embedder_name, generation_in, recipe, re
 from retrieval.index.inference import loading
 from retrieval.index.languages import identifier, language_of
 from retrieval.index.models import Generation
-from retrieval.index.questions import function_words
+from retrieval.index.questions import function_words, glossed
 from retrieval.index.results import SearchFailed
-from retrieval.index.scales import levels
+from retrieval.index.scales import common_part, levels
 
 
 def prepare_models(*, multilingual: bool = False) -> None:
@@ -39,18 +39,24 @@ def relevance(audience: Audience, query: str, texts: Sequence[str]) -> list[floa
         language_of(query) != "en" and reads_through_bridge(audience.collection_id)
     )
     try:
-        return loading.reranker(reranker_name(multilingual)).score(query, texts).tolist()
+        return loading.reranker(reranker_name(multilingual)).score(glossed(query), texts).tolist()
     except loading.ModelUnavailable as error:
         raise SearchFailed(str(error)) from error
 
 
 def embed(audience: Audience, texts: Sequence[str]) -> tuple[np.ndarray, str]:
-    """A row of length 1 for each text, and the model's name. Never compare vectors whose model names differ."""
+    """A row of length 1 for each text, and the model's name. Never compare vectors whose model names differ.
+
+    Cosines are near the default model's whatever the model, so a caller can hold them against a fixed threshold.
+    """
     name = serving(audience).embedder
+    if not texts:
+        return np.empty((0, 0)), name
     try:
-        return (loading.embedder(name).embed(texts, as_query=True) if texts else np.empty((0, 0))), name
+        vectors = loading.embedder(name).embed(texts, as_query=True) - common_part(name)
     except loading.ModelUnavailable as error:
         raise SearchFailed(str(error)) from error
+    return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32), name
 
 
 def serving(audience: Audience) -> Generation:

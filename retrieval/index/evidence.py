@@ -75,6 +75,8 @@ def word_evidence(found: Candidates, neighbours: Neighbours) -> Evidence:
         "bm25": bm25,
         "coverage": weights @ (counts > 0) / whole,
         "related_forms": relative(weights @ (related > 0)),
+        "related_coverage": weights @ (related > 0) / whole,
+        "window_related_coverage": weights @ (related @ neighbours.within(1) > 0) / whole,
         "best_sentence": np.maximum.reduceat(in_sentences, sentence_at[starts]) / whole,
         "phrases": phrases / whole,
         "identifiers": (counts[keywords.is_identifier] > 0).sum(axis=0) / max(keywords.is_identifier.sum(), 1),

@@ -9,11 +9,14 @@ from retrieval.index.questions import REFERS
 from retrieval.index.ranking import weighed
 
 # Added to the margin where a question, or the material, says little. Too few such cases are labelled to fit these.
-IN_CONVERSATION, ONE_PAGE, ABOUT_THE_COURSE, REFERS_BACK = 1.5, 1.5, 2.5, 3.0
+SAME_SUBJECT, ONE_PAGE, ABOUT_THE_COURSE, REFERS_BACK = 4.0, 1.5, 2.5, 2.5
+LIKENESS_OF_ONE_SUBJECT = 0.3  # A cosine that two questions on different subjects hardly ever reach.
 PASSAGES_OF_A_PAGE = 15
 COURSE_WORDS = regex.compile(
     r"""(?ix)
-      \b (?: we|our|(?:am|can|may|must|will|if)\ i|do\ i\ (?:have|need|get|lose)|class(?:es)?|courses?|syllabus
+      \b (?: we|our|(?:am|can|may|must|will|if)\ i|do\ i\ (?:have|need|get|lose)|courses?|syllabus|office\ hours
+           | (?:the|this|a|my|in|to|of|for|from|each|every|first|last|next|before|after|during|are|is|do|does
+               |miss\w*|skip\w*)\ class(?:es)? | late\ (?:work|policy)
            | semest\w+|lectures?|exams?|quiz(?:zes)?|midterms?|assignments?|homework|due|deadlines?|grades?|grading
            | instructors?|professor|attendance|textbooks?
            | kurs(?:es)?|klausur|prüfung|curso|cours|corso|examen|esame|exame|курс[ае]?|экзамен\w* ) \b
@@ -25,6 +28,10 @@ COURSE_WORDS = regex.compile(
 def floor_evidence(found: Candidates, evidence: Evidence, logits: np.ndarray) -> dict[str, float]:
     keywords = found.keywords
     best = np.where(evidence["reranked"], evidence["logit_above_mean"], -np.inf).argmax()
+    rarity = keywords.weights.sum()
+    # Words that find no match say nothing if they are in another language, or the chatter of a conversation.
+    should_match = not (found.crosses_languages or found.question.earlier)
+    unmatched = max(1 - evidence["window_related_coverage"][best], 0) * should_match
     return {
         "base": 1.0,
         "meaning": evidence["meaning"].max(),
@@ -32,25 +39,29 @@ def floor_evidence(found: Candidates, evidence: Evidence, logits: np.ndarray) ->
         # Whether the first stage agrees with the reranker's choice.
         "window_coverage": evidence["window_coverage"][best],
         "document_chance": evidence["document_chance"][best],
-        "known_share": keywords.weights @ keywords.known / (keywords.weights.sum() or 1.0),
+        "rarity_matched": np.sqrt(evidence["window_coverage"][best] * rarity),
+        "rarity_unmatched": np.sqrt(unmatched * rarity),
+        "related_coverage": evidence["related_coverage"][best],
+        "known_share": keywords.weights @ keywords.known / (rarity or 1.0),
         "unknown_names": np.log1p((keywords.is_name & ~keywords.known).sum()) * (not found.crosses_languages),
         # Among more passages, one is likelier to seem close by chance.
         "passages": np.log(np.clip(found.scope_size / 250, 1, 3)),
     }
 
 
-def margin_of(found: Candidates, evidence: dict[str, float], *, multilingual: bool) -> float:
-    """Above 0 is above the floor."""
-    margin = weighed(evidence, "multilingual_floor" if multilingual else "floor")
-    return float(margin) + allowance(found)
+def margin_of(evidence: dict[str, float], *, multilingual: bool) -> float:
+    """With the allowance added, above 0 is above the floor."""
+    return float(weighed(evidence, "multilingual_floor" if multilingual else "floor"))
 
 
-def allowance(found: Candidates) -> float:
+def allowance(found: Candidates, cosine_scale: tuple[float, float]) -> float:
     question, keywords = found.question, found.keywords
     varies_within_material = question.lean == "varies" and keywords.known[keywords.order].all()
-    return max(
-        IN_CONVERSATION * bool(question.earlier),
+    by_kind = max(
         ONE_PAGE * (found.scope_size <= PASSAGES_OF_A_PAGE),
         ABOUT_THE_COURSE * bool(COURSE_WORDS.search(question.text)),
         REFERS_BACK * bool(question.earlier and (varies_within_material or REFERS.search(question.text))),
     )
+    factor, offset = cosine_scale
+    likeness = factor * found.cosine_to_earlier + offset if question.earlier else 0.0
+    return by_kind + SAME_SUBJECT * float(np.clip(likeness / LIKENESS_OF_ONE_SUBJECT, 0, 1))

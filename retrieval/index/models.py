@@ -78,6 +78,8 @@ class Passage(models.Model):
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
     page = models.PositiveIntegerField(null=True)
+    paragraph = models.PositiveIntegerField()  # As in chunking.Chunk, and so is the section.
+    section = models.PositiveIntegerField()
     headings = ArrayField(models.TextField())
     table_header = models.TextField()
     context = models.TextField()  # What the models read before the text.

@@ -41,6 +41,9 @@ REQUESTS = frozenset(
         "thank thanks understand would",
     )
 )
+# Learners ask about these by name. The models are older than the names, and a syllabus says "AI".
+AI_TOOLS = regex.compile(r"\b(?:(?i:chat ?gpt|deepseek)|GPT-?\d\w*|Copilot)\b")
+GLOSS = " (an AI tool)"
 MOST_WORDS = {"refers": 4, "varies": 2}
 
 
@@ -67,13 +70,22 @@ class Question:
         """What the passages must answer."""
         return self.in_context if self.lean == "refers" else self.text
 
+    @property
+    def standalone(self) -> str:
+        """The same in the learner's own words, for people to read."""
+        return self.searched.replace(GLOSS, "", 1)
+
 
 def read_question(text: str, history: Sequence[Mapping[str, str]]) -> Question:
     asked = [clean(turn["content"][:LONGEST_EARLIER]) for turn in history if turn["role"] == "user"]
     subject = next((turn for turn in reversed(asked) if not lean_of(turn)), "")
     earlier = " ".join(dict.fromkeys(filter(None, [subject, *asked[-1:]])))
     text = clean(text[:LONGEST])
-    return Question(text, earlier, lean_of(text) if earlier else "")
+    return Question(glossed(text), earlier, lean_of(text) if earlier else "")
+
+
+def glossed(text: str) -> str:
+    return AI_TOOLS.sub(rf"\g<0>{GLOSS}", text, count=1)
 
 
 def clean(text: str) -> str:

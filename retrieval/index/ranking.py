@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import softmax
 
+from retrieval.index.candidates import Candidates
 from retrieval.index.chunking import size_of
 from retrieval.index.evidence import Evidence
 from retrieval.index.models import POSITION_BITS
@@ -21,6 +22,7 @@ QUESTION_COST = 8
 MOST_RERANKED = 10
 # Labelled questions seldom name an identifier, so this weight is set and not fitted.
 IDENTIFIER_WEIGHT = 2.0
+UNREAD = -1.5  # Stands for the logit of a passage that the reranker has not read.
 
 
 @cache
@@ -50,19 +52,28 @@ def second_evidence(ids: np.ndarray, first: np.ndarray, reranked: np.ndarray, lo
     added["reranked"][reranked] = 1
     added["logit_above_mean"][reranked] = (logits - logits.mean()) / 3
     added["positive_logit"][reranked] = logits.clip(min=0) / 3
+    beside = np.abs(ids[:, None] - ids[reranked]) <= 1
+    added["best_logit_nearby"] = np.where(beside, added["logit_above_mean"][reranked], UNREAD).max(axis=1)
     documents = np.unique(ids >> POSITION_BITS, return_inverse=True)[1]
     return added | {"document_chance": np.log(np.bincount(documents, first) + 0.01)[documents]}
 
 
-def closeness(ids: np.ndarray) -> tuple[Evidence, np.ndarray]:
+def closeness(found: Candidates) -> tuple[Evidence, np.ndarray]:
     """From each candidate, as a row, to each other one; and which pairs are two passages of one document."""
-    steps = ids - ids[:, None]
-    documents = ids >> POSITION_BITS
+    steps = found.ids - found.ids[:, None]
+    documents = found.ids >> POSITION_BITS
     related = (documents == documents[:, None]) & (steps != 0)
-    return {"base": related * 1.0, "distance": np.log(np.abs(steps).clip(min=1)), "follows": steps > 0}, related
+    evidence = {
+        "base": related * 1.0,
+        "distance": np.log(np.abs(steps).clip(min=1)),
+        "follows": steps > 0,
+        "same_paragraph": found.paragraphs == found.paragraphs[:, None],
+        "same_section": found.sections == found.sections[:, None],
+    }
+    return evidence, related
 
 
-def with_context(ids: np.ndarray, chance: np.ndarray) -> np.ndarray:
+def with_context(found: Candidates, chance: np.ndarray) -> np.ndarray:
     """An answer often runs on over several passages, so each lends some of its chance to those around it."""
-    evidence, related = closeness(ids)
+    evidence, related = closeness(found)
     return chance + chance @ (np.exp(weighed(evidence, "context")) * related)

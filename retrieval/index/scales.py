@@ -35,6 +35,14 @@ def levels(kind: str, name: str) -> dict[str, float]:
     return {"related": float(scores[own].mean()), "unrelated": float(scores[~own].mean())}
 
 
+@cache
+def common_part(name: str) -> np.ndarray:
+    """What to take from each of a model's vectors, for unrelated texts to be as far apart as the default model's."""
+    wanted, measured = weights()["embedder"]["unrelated"], levels("embedder", name)["unrelated"]
+    kept = np.sqrt(wanted * (1 - measured) / (measured * (1 - wanted))) if measured > wanted else 1.0
+    return (1 - kept) * embedder(name).embed([*PAIRS, *PAIRS.values()], as_query=True).mean(axis=0)
+
+
 def scale_of(kind: str, name: str, *, multilingual: bool) -> tuple[float, float]:
     """A factor and an offset."""
     wanted, measured = weights()[f"multilingual_{kind}" if multilingual else kind], levels(kind, name)

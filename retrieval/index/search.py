@@ -14,7 +14,7 @@ from retrieval.index import passages, ranking, sql
 from retrieval.index.bridging import BridgeClosed, open_bridge
 from retrieval.index.candidates import Candidates, gather
 from retrieval.index.evidence import Evidence, evidence_for
-from retrieval.index.floor import floor_evidence, margin_of
+from retrieval.index.floor import allowance, floor_evidence, margin_of
 from retrieval.index.generations import reranker_name
 from retrieval.index.inference.loading import ModelUnavailable, reranker
 from retrieval.index.models import Generation
@@ -56,7 +56,7 @@ def search(
                 scope = scope_of(audience, filters, role)
                 found = gather(scope, question, top_k) if scope and question.text else None
             if not scope or not found:
-                return Ranking([], False, question.searched, scope.generation.name if scope else ""), False
+                return Ranking([], False, question.standalone, scope.generation.name if scope else ""), False
             return rank(scope, found, top_k, most_reranked, stages), not scope.generation.multilingual
 
     def across_languages(in_english: Ranking) -> Ranking:
@@ -89,12 +89,14 @@ def search(
 class Assessment:
     evidence: Evidence
     floor: dict[str, float]
+    allowance: float
 
 
 def assess(scope: Scope, found: Candidates, most_reranked: int) -> Assessment:
     """All that speaks for each candidate, once the reranker has read the likely ones."""
     multilingual = scope.generation.multilingual
-    evidence = evidence_for(found, scale_of("embedder", scope.generation.embedder, multilingual=multilingual))
+    cosine_scale = scale_of("embedder", scope.generation.embedder, multilingual=multilingual)
+    evidence = evidence_for(found, cosine_scale)
     first = ranking.chances(evidence, "first")
     order = np.argsort(-first, kind="stable")[:most_reranked]
     texts, query = passages.model_texts(scope, found.ids[order].tolist()), found.question.searched
@@ -106,21 +108,21 @@ def assess(scope: Scope, found: Candidates, most_reranked: int) -> Assessment:
     with STAGE_SECONDS.time("rerank"):
         logits = factor * reranker(name).score(query, texts[:count]) + offset
     evidence |= ranking.second_evidence(found.ids, first, order[:count], logits)
-    return Assessment(evidence, floor_evidence(found, evidence, logits))
+    return Assessment(evidence, floor_evidence(found, evidence, logits), allowance(found, cosine_scale))
 
 
 def rank(scope: Scope, found: Candidates, top_k: int, most_reranked: int, stages: Stages) -> Ranking:
     assessment = assess(scope, found, most_reranked)
     if stages == "full":
-        chances = ranking.with_context(found.ids, ranking.chances(assessment.evidence, "second"))
+        chances = ranking.with_context(found, ranking.chances(assessment.evidence, "second"))
         scores = dict(zip(found.ids.tolist(), (chances / chances.sum()).tolist(), strict=True))
     else:
         scores = baseline(found, stages)
     best = sorted(scores, key=lambda passage: -scores[passage])[:top_k]
     stored = passages.read(scope, best)
     hits = [replace(stored[id_], score=scores[id_], found_by=found_by(found, id_)) for id_ in best if id_ in stored]
-    margin = margin_of(found, assessment.floor, multilingual=scope.generation.multilingual)
-    return Ranking(hits, bool(hits) and margin > 0, found.question.searched, scope.generation.name, margin)
+    margin = margin_of(assessment.floor, multilingual=scope.generation.multilingual) + assessment.allowance
+    return Ranking(hits, bool(hits) and margin > 0, found.question.standalone, scope.generation.name, margin)
 
 
 def baseline(found: Candidates, stages: Stages) -> dict[int, float]:

@@ -28,6 +28,13 @@ class Rotated:
         return self.model.embed(texts, as_query=as_query) @ self.rotation
 
 
+class Crowded(Rotated):
+    """Like E5 and its kind, it gives even unrelated texts a cosine of about 0.75."""
+
+    def embed(self, texts, *, as_query=False):
+        return np.pad(self.model.embed(texts) / 2, [(0, 0), (0, 1)], constant_values=0.75**0.5)
+
+
 class Scattered:
     """Texts that hold "far" lie away from all the others."""
 
@@ -42,7 +49,8 @@ class Scattered:
 @pytest.fixture
 def shelf(school, settings, monkeypatch):
     model = loading.embedder(settings.SEARCH_EMBEDDER)
-    for name, other in (("wide", Rotated(model, 768)), ("narrow", Rotated(model, 384)), ("scattered", Scattered())):
+    others = {"wide": Rotated(model, 768), "narrow": Rotated(model, 384), "crowded": Crowded(model, 384)}
+    for name, other in (others | {"scattered": Scattered()}).items():
         monkeypatch.setitem(loading.loaded, ("embedder", name), other)
     return Shelf()
 
@@ -173,3 +181,14 @@ def test_a_new_chunker_leaves_a_course_on_the_model_that_it_was_given(school, sh
     _, kept, given_up = capsys.readouterr().out.splitlines()
     assert "now served by wide" in kept
     assert "wide" not in given_up
+
+
+def test_likeness_means_the_same_under_a_model_whose_cosines_are_all_high(shelf, settings):
+    texts = ["When is the final exam?", "What is the date of the final?", "I want to glaze my teapot."]
+    plain = index.embed(shelf.learners, texts)[0]
+    settings.SEARCH_EMBEDDER = "crowded"
+
+    crowded, name = index.embed(shelf.learners, texts)
+
+    assert name == "crowded"
+    assert crowded @ crowded.T == pytest.approx(plain @ plain.T, abs=0.1)

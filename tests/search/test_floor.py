@@ -55,3 +55,22 @@ def test_good_turns_do_not_lift_a_later_question_over_the_floor(pottery):
     questions = ["Who won the 1998 World Cup?", "And how do vaccines work?", "What about vaccines?", "Paris"]
 
     assert [question for question in questions if pottery.search(question, history=history).relevant] == []
+
+
+def test_a_terse_turn_on_the_same_subject_is_helped_over_the_floor_and_a_new_subject_is_not(pottery):
+    history = turns("How hot does the kiln get in a glaze firing?")
+
+    def help_for(question):
+        return pottery.search(question, history=history).margin - pottery.search(question).margin
+
+    assert help_for("Kiln cooling times overnight") > 3
+    assert help_for("Football league tables") < 1
+
+
+def test_an_ai_tool_is_found_by_its_name(pottery):
+    pottery.add("Artist statements written with generative AI count as plagiarism.")
+
+    ranking = pottery.search("Can I use ChatGPT?")
+
+    assert "generative AI" in ranking.hits[0].text
+    assert (ranking.relevant, ranking.query) == (True, "Can I use ChatGPT?")

@@ -164,6 +164,8 @@ class Migration(migrations.Migration):
                 ("start", models.PositiveIntegerField()),
                 ("end", models.PositiveIntegerField()),
                 ("page", models.PositiveIntegerField(null=True)),
+                ("paragraph", models.PositiveIntegerField()),
+                ("section", models.PositiveIntegerField()),
                 ("headings", django.contrib.postgres.fields.ArrayField(base_field=models.TextField(), size=None)),
                 ("table_header", models.TextField()),
                 ("context", models.TextField()),
