@@ -63,6 +63,9 @@ def test_upload_a_pdf_ask_and_open_the_citation(school, browse, anthropic):
     assert all(line["x"] > sheet["x"] + sheet["width"] / 2 for line in lines)
     assert all(line["y"] < sheet["y"] + sheet["height"] / 5 for line in lines)
     assert accessibility_violations(page) == []
+    panel.get_by_role("link", name="Earlier").click()
+    expect(panel.get_by_role("img", name="p. 1. Its text follows.")).to_be_visible()
+    expect(panel.locator(".highlight, mark")).to_have_count(0)
     with page.expect_download() as download:
         panel.get_by_role("link", name="Original file").click()
     assert download.value.suggested_filename == "raku.pdf"
@@ -100,7 +103,13 @@ def test_by_keyboard_alone_an_answer_or_an_error_is_announced_once(school, brows
             break
     page.keyboard.press("Enter")
     expect(page.get_by_role("dialog").get_by_role("heading", name="Syllabus")).to_be_focused()
+    panel = page.get_by_role("dialog")
+    panel.get_by_role("link", name="Later").press("Enter")
+    expect(panel).to_contain_text("Late pieces lose")
+    expect(panel).not_to_contain_text("Hall 12")
     assert accessibility_violations(page) == []
+    panel.get_by_role("link", name="Back to the quote").press("Enter")
+    expect(panel.locator("mark")).to_contain_text("Hall 12")
     page.keyboard.press("Escape")
     expect(citation).to_be_focused()
 

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -101,3 +102,29 @@ def test_a_caption_is_cited_by_its_time(school):
     ask = Asker(school)
     source = ask.api.get(f"/api/v1/messages/{ask('How hot is porcelain fired?')['message_id']}/citations/1").json()
     assert (source["place"], source["lines"][0]["marked"]) == ("2:05", "Porcelain is fired at 1300 degrees.")
+
+
+def test_the_parts_around_a_citation_lead_through_the_whole_document_once(ask, school):
+    filler = "\n\n".join(f"Remark {number} is about sieves and buckets in the glaze room." for number in range(700))
+    text = f"# Log\n\n## Remarks\n\n{filler}\n\n## Celadon\n\nCeladon is a green glaze.\n\n## End\n\nThat is all."
+    document = add_document(school, "log.md", text)
+    path = f"/messages/{ask('What colour is celadon?')['message_id']}/citations/1"
+    cited = ask.api.get(f"/api/v1{path}").json()
+    assert (cited["place"], [line["marked"] for line in cited["lines"]]) == (
+        "Celadon",
+        ["", "Celadon is a green glaze."],
+    )
+    read, part = [], 1
+    while part:
+        source = ask.api.get(f"/api/v1{path}?part={part}").json()
+        read, part = (
+            read + [line["before"] + line["marked"] + line["after"] for line in source["lines"]],
+            source["later"],
+        )
+    assert (source["place"], source["earlier"]) == ("End", cited["later"] - 1)
+    assert " ".join(read).split() == document.version.text.split()
+    assert ask.api.get(f"/api/v1{path}?part=0").status_code == 400
+
+    client = school.client(school.learner)
+    link, anchor = re.search(r'href="([^"#]+\?page=2)#(at-\d+)"', client.get(path).text).groups()
+    assert f'id="{anchor}" dir="auto">Celadon<' in client.get(link).text

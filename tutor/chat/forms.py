@@ -36,6 +36,10 @@ class NoteForm(forms.Form):
     note = Text(max_length=LONGEST_COMMENT, required=False)
 
 
+class PartForm(forms.Form):
+    part = forms.IntegerField(min_value=1, required=False)
+
+
 class TitleForm(forms.Form):
     title = Text(max_length=100)
 

@@ -53,6 +53,14 @@ class SourceSerializer(serializers.Serializer[Any]):
     page = serializers.IntegerField(allow_null=True)
     has_picture = serializers.BooleanField()
     lines = SourceLineSerializer(many=True)
+    earlier = serializers.IntegerField(allow_null=True, help_text="The `part` before these lines.")
+    later = serializers.IntegerField(allow_null=True, help_text="The `part` after them.")
+
+
+class PartFilter(serializers.Serializer[Any]):
+    part = serializers.IntegerField(
+        min_value=1, required=False, help_text="Another page or section than the cited one."
+    )
 
 
 class PictureSerializer(serializers.Serializer[Any]):
@@ -138,17 +146,19 @@ class InstructorRequest(ChatEndpoint):
 
 
 class CitedSource(ChatEndpoint):
-    @extend_schema(operation_id="get_cited_source", responses=SourceSerializer)
+    @extend_schema(operation_id="get_cited_source", parameters=[PartFilter], responses=SourceSerializer)
     def get(self, request: Request, message_id: UUID, number: int) -> Response:
         """The text around a citation, in the document as it is now."""
-        return Response(SourceSerializer(panel_for(*conversations.message_for(self.member, message_id), number)).data)
+        seat, message = conversations.message_for(self.member, message_id)
+        return Response(SourceSerializer(panel_for(seat, message, number, **self.filters(PartFilter))).data)
 
 
 class CitedPage(ChatEndpoint):
-    @extend_schema(operation_id="get_cited_page", responses=PictureSerializer)
+    @extend_schema(operation_id="get_cited_page", parameters=[PartFilter], responses=PictureSerializer)
     def get(self, request: Request, message_id: UUID, number: int) -> Response:
         """The cited page of a PDF."""
-        picture = panel_for(*conversations.message_for(self.member, message_id), number).picture()
+        seat, message = conversations.message_for(self.member, message_id)
+        picture = panel_for(seat, message, number, **self.filters(PartFilter)).picture()
         return Response(
             {"image": data_url(picture), "width": picture.width, "height": picture.height, "boxes": picture.boxes}
         )

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.roles import member_of
 from tutor.chat import conversations
-from tutor.chat.forms import FeedbackForm, NoteForm, cleaned
+from tutor.chat.forms import FeedbackForm, NoteForm, PartForm, cleaned
 from tutor.chat.models import Message
 from tutor.chat.panel import data_url, panel_for
 from tutor.chat.views.pages import surroundings
@@ -54,14 +54,17 @@ def ask_instructor(request: HttpRequest, message_id: UUID) -> HttpResponse:
 @never_cache
 def source(request: HttpRequest, message_id: UUID, number: int) -> HttpResponse:
     seat, message = conversations.message_for(member_of(request), message_id)
-    context = {"seat": seat, "message": message, "panel": panel_for(seat, message, number)}
+    part = cleaned(PartForm, request.GET)["part"]
+    context = {"seat": seat, "message": message, "part": part, "panel": panel_for(seat, message, number, part)}
     return render(request, "chat/source.html" if is_partial(request) else "chat/source_page.html", context)
 
 
 @require_safe
 @never_cache
 def picture(request: HttpRequest, message_id: UUID, number: int) -> HttpResponse:
-    panel = panel_for(*conversations.message_for(member_of(request), message_id), number)
+    panel = panel_for(
+        *conversations.message_for(member_of(request), message_id), number, **cleaned(PartForm, request.GET)
+    )
     page = panel.picture()
     scale = (page.width, page.height) * 2
     boxes = [[round(part * size) for part, size in zip(box, scale, strict=True)] for box in page.boxes]

@@ -8,28 +8,46 @@ function reveal(element) {
   element?.scrollIntoView({ block: "center", inline: "center" });
 }
 
-async function open(link) {
+async function load(link) {
   const response = await fetch(link.href, { headers: { "X-Requested-With": "fetch" } }).catch(() => null);
-  if (!response) return showToast(document.getElementById("toast").dataset.offline);
-  if (response.redirected) return location.assign(link.href);
-  if (!response.ok) return showToast((await response.json()).detail);
-  panel.innerHTML = await response.text();
-  htmx.process(panel);
+  if (!response) showToast(document.getElementById("toast").dataset.offline);
+  else if (response.redirected) location.assign(link.href);
+  else if (!response.ok) showToast((await response.json()).detail);
+  else {
+    panel.innerHTML = await response.text();
+    htmx.process(panel);
+    return true;
+  }
+  return false;
+}
+
+function revealText() {
+  if (!panel.querySelector(".page-picture")) reveal(panel.querySelector("mark"));
+}
+
+async function turn(link) {
+  if (!(await load(link))) return;
+  (panel.querySelector(`.source-parts [rel="${link.rel}"]`) ?? panel.querySelector("h2")).focus();
+  revealText();
+}
+
+async function open(link) {
+  if (!(await load(link))) return;
   opener?.removeAttribute("aria-current");
   opener = link;
   link.setAttribute("aria-current", "true");
   if (!panel.open) narrow.matches ? panel.showModal() : panel.show();
   panel.querySelector("h2").focus();
   link.scrollIntoView({ block: "nearest" });
-  if (!panel.querySelector(".page-picture")) reveal(panel.querySelector("mark"));
+  revealText();
 }
 
 document.addEventListener("click", (event) => {
-  const link = event.target.closest("a.cite, a.source-chip");
+  const link = event.target.closest("a.cite, a.source-chip, .source-parts a");
   if (link && !event.ctrlKey && !event.metaKey && !event.shiftKey) {
     event.preventDefault();
     // A citation is stored with its answer, so it opens once that has ended.
-    if (!link.closest("[aria-busy]")) open(link);
+    if (!link.closest("[aria-busy]")) (panel.contains(link) ? turn : open)(link);
   }
   const zoom = event.target.closest("[data-zoom]");
   if (zoom) {
