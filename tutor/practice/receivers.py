@@ -1,14 +1,22 @@
 from collections.abc import Sequence
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from django.dispatch import receiver
 
+from retrieval.index import sql
 from retrieval.models import Document
 from retrieval.signals import documents_changed
 from tutor.courses.models import Course
 from tutor.courses.signals import course_copied
 from tutor.practice.items import follow_source
 from tutor.practice.models import Item
+
+# A textbook has thousands, which would keep the request waiting if they passed through Python.
+COPY_ITEMS = """
+    INSERT INTO practice_item ({}) SELECT {} FROM practice_item item
+    JOIN retrieval_document original ON original.id = item.document_id AND original.version_id = item.version_id
+    JOIN unnest(%s::uuid[], %s::uuid[], %s::uuid[]) copy (original_id, id, version_id) ON original_id = original.id
+"""
 
 
 @receiver(documents_changed)
@@ -19,12 +27,12 @@ def withdraw_outdated_items(documents: Sequence[Document], text_changed: bool, *
 
 
 @receiver(course_copied)
-def copy_items(original: Course, copy: Course, documents: dict[UUID, Document], **kwargs: object) -> None:
+def copy_items(copy: Course, documents: dict[UUID, Document], **kwargs: object) -> None:
     """Retired ones too, or they would be made again."""
-    copies = []
-    for item in original.practice_items.filter(document_id__in=documents).select_related("document"):
-        document = documents[item.document_id]
-        if item.version_id == item.document.version_id and document.job:
-            item.id, item.course, item.document, item.version_id = uuid4(), copy, document, document.job.version_id
-            copies.append(item)
-    Item.objects.bulk_create(copies)
+    versions = [document.job.version_id for document in documents.values() if document.job]
+    anew = {"id": "gen_random_uuid()", "course_id": "%s", "document_id": "copy.id", "version_id": "copy.version_id"}
+    columns = {field.column: anew.get(field.column, f'item."{field.column}"') for field in Item._meta.concrete_fields}
+    names, values = ", ".join(f'"{name}"' for name in columns), ", ".join(columns.values())
+    sql.run(
+        COPY_ITEMS.format(names, values), [copy.id, [*documents], [each.id for each in documents.values()], versions]
+    )
