@@ -32,8 +32,7 @@ def client() -> redis.Redis:
     return redis.Redis.from_url(settings.REDIS_URL, socket_timeout=0.5, socket_connect_timeout=0.5, retry=None)
 
 
-@atexit.register
-def send() -> None:
+def send(*, quietly: bool = False) -> None:
     with unsent_lock:
         amounts = unsent.copy()
         unsent.clear()
@@ -45,7 +44,11 @@ def send() -> None:
     try:
         batch.execute()
     except redis.RedisError:
-        logger.warning("Lost some samples of the metrics")  # An answer matters more than its statistics.
+        if not quietly:
+            logger.warning("Lost some samples of the metrics")  # An answer matters more than its statistics.
+
+
+atexit.register(send, quietly=True)  # A command may have stopped the embedded Valkey by then.
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,8 @@ COURSE_WORDS = regex.compile(
            | (?:the|this|a|my|in|to|of|for|from|each|every|first|last|next|before|after|during|are|is|do|does
                |miss\w*|skip\w*)\ class(?:es)? | late\ (?:work|policy)
            | semest\w+|lectures?|exams?|quiz(?:zes)?|midterms?|assignments?|homework|due|deadlines?|grades?|grading
-           | instructors?|professor|attendance|textbooks?
+           | instructors?|professor|teaching\ assistant|prerequisites?|problem\ sets?
+           | attendance|textbooks?
            | kurs(?:es)?|klausur|prüfung|curso|cours|corso|examen|esame|exame|курс[ае]?|экзамен\w* ) \b
     | 课程|考试|作业|授業|試験|宿題
     """

@@ -41,21 +41,33 @@ REQUESTS = frozenset(
         "thank thanks understand would",
     )
 )
-# Learners ask about these by name. The models are older than the names, and a syllabus says "AI".
-AI_TOOLS = regex.compile(r"\b(?:(?i:chat ?gpt|deepseek)|GPT-?\d\w*|Copilot)\b")
-GLOSS = " (an AI tool)"
+# What learners say, by what a syllabus calls it. The models know little campus slang, and are older than the AI tools.
+GLOSSARY = {
+    "AI tool": r"(?i:chat ?gpt|deepseek)|GPT-?\d\w*|Copilot",
+    "teaching assistant": r"(?<=\b(?i:the|a|my|our|any) )(?:TAs?|tas?)(?![\w-])",
+    "exam": r"(?<=\b(?i:the|a|our) )final(?= *(?:$|[?.,]|(?:is|be|worth|count|cover|cumulative|on|for|in|and|or)\b))",
+    "problem set": r"(?i:p-?sets?)",
+    "homework": r"(?i:hws?)",
+    "instructor": r"(?i:prof)(?!\.)|(?<=\b(?i:who) )(?:teaches|is teaching)(?= (?:this|the|our) (?:course|class))",
+    "prerequisite": r"(?i:pre-?reqs?)",
+}
+SLANG = regex.compile("|".join(rf"\b({pattern})\b" for pattern in GLOSSARY.values()))
 MOST_WORDS = {"refers": 4, "varies": 2}
 
 
 @dataclass(frozen=True)
 class Question:
-    text: str
+    asked: str
     earlier: str  # The question before, after the last one that stood alone.
     lean: Lean
 
     @cached_property
+    def text(self) -> str:
+        return glossed(self.asked)
+
+    @cached_property
     def language(self) -> str:
-        return language_of(self.searched)
+        return language_of(self.standalone)
 
     @property
     def leans(self) -> bool:
@@ -63,7 +75,7 @@ class Question:
 
     @property
     def in_context(self) -> str:
-        return f"{self.earlier} {self.text}".strip()
+        return f"{glossed(self.earlier)} {self.text}".strip()
 
     @property
     def searched(self) -> str:
@@ -73,7 +85,7 @@ class Question:
     @property
     def standalone(self) -> str:
         """The same in the learner's own words, for people to read."""
-        return self.searched.replace(GLOSS, "", 1)
+        return f"{self.earlier} {self.asked}" if self.lean == "refers" else self.asked
 
 
 def read_question(text: str, history: Sequence[Mapping[str, str]]) -> Question:
@@ -81,11 +93,11 @@ def read_question(text: str, history: Sequence[Mapping[str, str]]) -> Question:
     subject = next((turn for turn in reversed(asked) if not lean_of(turn)), "")
     earlier = " ".join(dict.fromkeys(filter(None, [subject, *asked[-1:]])))
     text = clean(text[:LONGEST])
-    return Question(glossed(text), earlier, lean_of(text) if earlier else "")
+    return Question(text, earlier, lean_of(text) if earlier else "")
 
 
 def glossed(text: str) -> str:
-    return AI_TOOLS.sub(rf"\g<0>{GLOSS}", text, count=1)
+    return SLANG.sub(lambda slang: f"{slang[0]} ({[*GLOSSARY][slang.lastindex - 1]})", text)
 
 
 def clean(text: str) -> str:

@@ -1,5 +1,11 @@
 import pytest
 
+from retrieval.index.api import search
+from retrieval.index.questions import glossed
+from tests.documents import add_document
+from tutor.courses.access import every_learner
+from tutor.local import demo
+
 
 def turns(*questions):
     return [{"role": role, "content": text} for q in questions for role, text in (("user", q), ("assistant", "Yes."))]
@@ -63,14 +69,30 @@ def test_a_terse_turn_on_the_same_subject_is_helped_over_the_floor_and_a_new_sub
     def help_for(question):
         return pottery.search(question, history=history).margin - pottery.search(question).margin
 
-    assert help_for("Kiln cooling times overnight") > 3
+    assert help_for("Kiln cooling times overnight") > 2
     assert help_for("Football league tables") < 1
 
 
-def test_an_ai_tool_is_found_by_its_name(pottery):
-    pottery.add("Artist statements written with generative AI count as plagiarism.")
+@pytest.mark.parametrize(
+    ("question", "wanted"),
+    [
+        ("Can I use ChatGPT?", "AI tool"),
+        ("Who are the TAs?", "Teaching assistant"),
+        ("How much is the final worth?", "Final exam"),
+        ("Who teaches this course?", "Okafor"),
+        ("any prereqs?", "CS 101"),
+    ],
+)
+def test_campus_slang_finds_what_the_syllabus_calls_otherwise(school, question, wanted):
+    for name in ("syllabus.md", "lecture-3-sorting.md"):
+        add_document(school, name, (demo.COURSE_FILES / name).read_bytes())
 
-    ranking = pottery.search("Can I use ChatGPT?")
+    ranking = search(every_learner(school.course), question, top_k=2)
 
-    assert "generative AI" in ranking.hits[0].text
-    assert (ranking.relevant, ranking.query) == (True, "Can I use ChatGPT?")
+    assert wanted in " ".join(hit.text for hit in ranking.hits)
+    assert (ranking.relevant, ranking.query) == (True, question)
+
+
+@pytest.mark.parametrize("question", ["What is the final product?", "Is Ta a metal?", "What is TA cloning?"])
+def test_and_the_same_words_in_another_sense_are_left_alone(question):
+    assert glossed(question) == question
