@@ -11,8 +11,6 @@ import sys
 
 import django
 
-from accounts.roles import first_owner
-
 
 def main(count: int) -> None:
     from django.conf import settings
@@ -21,6 +19,7 @@ def main(count: int) -> None:
     from django.db.models.functions import Concat
 
     from accounts.keys import create_key
+    from accounts.roles import first_owner
     from retrieval.models import Document
     from tenants.context import enter
     from tenants.models import Organization
