@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.chat.asking import Asker, stock
+from tests.chat.asking import Asker, page_of, stock
 from tests.fakes.anthropic import Reply, Text, ToolUse
 from tutor.chat import phrases
 from tutor.chat.finding import is_rework
@@ -31,6 +31,16 @@ def test_a_short_question_has_its_language_and_a_shorter_one_that_of_the_convers
     assert [phrases.language_in(text) for text in asked.values()] == list(asked)
     assert [phrases.language_in("x = 42", [text, "ok"]) for text in asked.values()] == list(asked)
     assert phrases.language_in("When is it?", [asked["de"]]) == "en"
+
+
+def test_what_a_button_asks_keeps_the_conversation_in_its_language(school):
+    for language in phrases.phrasebook():
+        topic, hint = phrases.say("ask_topic", language, topic="Glazing"), phrases.say("ask_hint", language)
+        assert phrases.language_in(topic) == phrases.language_in(hint, [topic]) == language
+        assert is_rework(hint), hint
+    stock(school)
+    refusal = Asker(school)("Wer ist 1998 Weltmeister im Fußball geworden?")
+    assert f'data-ask="Was sagt der Kurs über {refusal["topics"][0]}?"' in page_of(school, refusal)
 
 
 def test_steps_and_notices_are_in_the_language_of_the_question(school, anthropic):

@@ -28,6 +28,38 @@ def shrinkage(wet, dry):
     return 1 - dry / wet
 ```
 """
+STUDIO = """# Wheel class
+
+The wheel class runs for twelve teaching weeks.
+
+Glazing test ........................ 4
+
+## Staff
+
+| Name | Role |
+|---|---|
+| Bo Lind | Technician |
+| Dr. Noor Aziz | Instructor |
+
+## Grades
+
+| Piece | Weight |
+|---|---|
+| Sketchbook | 20% |
+| Bowls | 45% |
+| Teapot | 35% |
+
+## Tests
+
+The glazing test is short. We meet for it on Friday at 14:00.
+
+## Kit
+
+Required for every session:
+
+- A sponge and a cutting wire for the wheel.
+- An apron of heavy cotton that covers the knees.
+"""
 
 
 def test_it_quotes_the_sentence_that_answers_and_not_its_whole_passage(school):
@@ -71,3 +103,26 @@ def test_a_quote_keeps_its_label_and_its_whole_list_and_leaves_other_rows_out(sc
     assert ask("What are the prerequisites?")["answer"].startswith("> Prerequisites\n>\n> CERAMICS 101 [1]")
     assert "Electric" not in ask("When is the gas kiln?")["answer"]
     assert "1. Dry the scraps.\n> 2. Soak them in water.\n> 3. Knead them." in ask("How do I recycle clay?")["answer"]
+
+
+def test_the_first_quote_holds_the_kind_of_fact_that_is_asked_for(school):
+    add_document(school, "studio.md", STUDIO)
+    ask = Asker(school)
+    for question, wanted, unwanted in [
+        ("Who teaches the wheel class?", "Dr. Noor Aziz", "Technician"),
+        ("How much is the teapot worth in my grade?", "Teapot | 35%", "Sketchbook"),
+        ("When is the glazing test?", "Friday at 14:00", "...."),
+    ]:
+        assert wanted in ask(question)["answer"].split("[")[0]
+        assert unwanted not in ask.last["answer"]
+    assert ask("Which apron is required?")["answer"].startswith("> Required for every session:")
+
+
+def test_an_item_without_a_bullet_is_quoted_by_itself(school):
+    items = [
+        "Kiln shelves are scraped every Monday",
+        "Aprons are washed every Friday",
+        "Sponges are replaced each term",
+    ]
+    add_document(school, "chores.txt", "\n".join(items))
+    assert Asker(school)("When are aprons washed?")["answer"] == f"> {items[1]} [1]"

@@ -16,6 +16,7 @@ from retrieval.spans import Cited, standing_of
 from tenants.problems import Conflict
 from tutor.chat.answers import Answer
 from tutor.chat.models import Conversation, Intent, Message, Outcome, Progress, Rating
+from tutor.chat.phrases import LOOKED_BACK
 from tutor.chat.signals import gap_found
 from tutor.courses.access import Seat, courses_of, seat_in
 
@@ -44,7 +45,11 @@ def message_for(member: Member, message_id: UUID) -> tuple[Seat, Message]:
 
 def as_they_stand(seat: Seat, messages: list[Message]) -> list[Answer]:
     """With what has become of each source. The words of one that is gone, or closed to this seat, are withheld."""
-    answers = [Answer(message, list(message.citations.all())) for message in messages]
+    asked = [message.question for message in messages]
+    answers = [
+        Answer(message, list(message.citations.all()), earlier_questions=asked[max(0, at - LOOKED_BACK) : at])
+        for at, message in enumerate(messages)
+    ]
     citations = [citation for answer in answers for citation in answer.citations]
     cited = [Cited(citation.version_id, (citation.start, citation.end), citation.quote) for citation in citations]
     for citation, standing in zip(citations, standing_of(seat.audience(), cited) if cited else [], strict=True):

@@ -6,8 +6,9 @@ import regex
 
 from retrieval.extraction import cells_of
 from tutor.chat.drafts import Draft
+from tutor.chat.lines import header_of
 from tutor.chat.links import links_in
-from tutor.chat.quoting import Quotes, header_of
+from tutor.chat.quoting import Quotes
 from tutor.chat.sources import CELL_BREAK, LIST_MARKER, Span, joined
 
 MATH_OR_CODE = regex.compile(r"(\$\$.+?\$\$|\$[^\s$](?:[^$]*[^\s$])?\$(?!\d)|\\\(.+?\\\)|`[^`]+`)")

@@ -13,7 +13,11 @@ from tutor.llm.prompts import tokens_in
 CELL_BREAK = " | "
 LIST_MARKER = regex.compile(r"(?:[-*•◦▪●○–]|\(?\d{1,2}[.)]|\(?[a-z][.)])\s+")
 # Where the readers put one block, row or list item after another. Indented lines are code, and stay together.
-BLOCK_BREAK = regex.compile(rf"\n\n+(?![ \t])|\n(?={LIST_MARKER.pattern})|\n(?=[^\n]* \| )|\n(?<= \| [^\n]*\n)")
+# Readers join wrapped lines, so a line that starts like a sentence is an item too, though it has no bullet.
+BLOCK_BREAK = regex.compile(
+    rf"\n\n+(?![ \t])|\n(?={LIST_MARKER.pattern})|\n(?=[^\n]* \| )|\n(?<= \| [^\n]*\n)"
+    r"|\n(?=\p{Lo}|(?:An?|\p{Lu}\p{Ll}+):?(?:\n| \p{L}))"
+)
 INDENTED = regex.compile(r"\n[ \t]+\S")
 FRAMING_TOKENS = 5
 

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from retrieval.models import Document
 from tutor.chat import context_lines, privacy, rendering
+from tutor.chat.answers import Answer
 from tutor.chat.models import Citation
 
 register = template.Library()
@@ -34,6 +35,11 @@ def marker(message_id: UUID, citation: Citation) -> str:
         _("Source %(number)d: %(name)s") % {"number": citation.number, "name": name},
         citation.number,
     )
+
+
+@register.simple_tag
+def phrase(answer: Answer, reply: str, **values: object) -> str:
+    return answer.phrase(reply, **values)
 
 
 @register.filter
