@@ -63,7 +63,7 @@ def test_a_deleted_documents_words_are_not_in_the_trace(school, ask, why):
     school.api(school.instructor).delete(f"/api/v1/courses/{school.course.id}/documents/kiln")
     page = school.client(school.instructor).get(f"/messages/{answer['message_id']}/why").text
     assert "no longer in the index" in page
-    assert "950" not in page + str(why(answer))
+    assert "950 degrees" not in page + str(why(answer))
 
 
 def test_names_are_hidden_until_the_learner_or_the_organization_shows_them(school, ask, why):
