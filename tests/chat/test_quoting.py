@@ -39,6 +39,7 @@ Glazing test ........................ 4
 | Name | Role |
 |---|---|
 | Bo Lind | Technician |
+| Eva Moll | Teaching assistant |
 | Dr. Noor Aziz | Instructor |
 
 ## Grades
@@ -48,6 +49,7 @@ Glazing test ........................ 4
 | Sketchbook | 20% |
 | Bowls | 45% |
 | Teapot | 35% |
+| Safety quiz | Pass or fail |
 
 ## Tests
 
@@ -110,7 +112,9 @@ def test_the_first_quote_holds_the_kind_of_fact_that_is_asked_for(school):
     ask = Asker(school)
     for question, wanted, unwanted in [
         ("Who teaches the wheel class?", "Dr. Noor Aziz", "Technician"),
+        ("Who are the TAs of the wheel class?", "Eva Moll", "Technician"),
         ("How much is the teapot worth in my grade?", "Teapot | 35%", "Sketchbook"),
+        ("How much is the safety quiz worth in my grade?", "Pass or fail", "Bowls"),
         ("When is the glazing test?", "Friday at 14:00", "...."),
     ]:
         assert wanted in ask(question)["answer"].split("[")[0]

@@ -21,6 +21,7 @@ from tutor.chat.models import Conversation, Intent, Message
 from tutor.chat.prompt import RULES_TOKENS, Brief, Budget, build
 from tutor.chat.questions import PASSAGES, Question, Turn, saved_turns
 from tutor.chat.shelves import shelf_of
+from tutor.chat.sources import within
 from tutor.chat.support import sounds_distressed
 from tutor.courses.courses import require_open
 from tutor.courses.searching import SearchUnavailable, search_in_turn
@@ -207,7 +208,8 @@ class Pipeline:
         # A hint's filter narrows its searches, and leaves the prefix as the class has it cached.
         shelf, seat = shelf_of(self.audience, None if self.answer.hint else self.filters), self.question.seat
         learner = seat if seat.member == self.question.asker and not self.question.rehearsal else None
-        question, turns = self.private(self.question.text, self.turns, found.ranking.hits)
+        sent = within(found.ranking.hits, Budget.of(route.model).passages)
+        question, turns = self.private(self.question.text, self.turns, sent)
         brief = Brief(
             course_title=self.question.seat.course.title,
             shelf=shelf,

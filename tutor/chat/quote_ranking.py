@@ -36,11 +36,18 @@ KINDS = [
             "how (?:many|much|long|often)",
             r"\d|(?i:\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twice|half)\b)",
         ),
-        ("who|whom|name", r"\b(?:Dr|Prof|Professor|Mrs?|Ms)\b|\p{Ll}[:,]? \p{Lu}\p{Ll}+ \p{Lu}\p{Ll}"),
+        (
+            "who|whom|name",
+            r"\b(?:Dr|Prof|Professor|Mrs?|Ms)\b|\p{Ll}[:,]? \p{Lu}\p{Ll}+ \p{Lu}\p{Ll}|^\p{Lu}\p{Ll}+ \p{Lu}\p{Ll}+ \|",
+        ),
         ("where|room|location", r"(?i:\b(?:room|hall|building|online|located)\b|http)|\b(?:in|at) \p{Lu}"),
         ("e-?mail|contact|reach", r"@|(?i:\be-?mail)"),
         ("percent(?:age)?|worth|weigh\\w*|graded|grading", r"\d ?%|(?i:\b(?:percent|points|pts)\b)"),
-        ("teach(?:es|er|ing)|taught|instructor|prof(?:essor)?|lecturer", r"\b(?i:instructor|professor|lecturer|dr)\b"),
+        (
+            "teach(?:es|er|ing(?! assistant))|taught|instructor|prof(?:essor)?|lecturer",
+            r"\b(?i:instructor|professor|lecturer|dr)\b",
+        ),
+        ("tas?|assistants?", r"\b(?:TAs?|[Aa]ssistants?)\b"),
         ("why", r"(?i)\b(?:because|since|so that|due to|in order to)\b"),
     ]
 ]
@@ -62,12 +69,13 @@ def kinds_in(span: Span, wanted: list[regex.Pattern[str]]) -> int:
 
 
 def candidates(query: str, hits: Sequence[Hit], lines: list[list[Span]]) -> list[Place]:
-    """Of a table, only the rows that the question names best."""
-    searched, asked = {hit.chunk_id for hit in hits[:SEARCHED]}, subject_of(query)
+    """Of a table, only the rows that the question names best and, of those, that hold what it asks for."""
+    searched = {hit.chunk_id for hit in hits[:SEARCHED]}
+    asked = subject_of(query) - stems(" ".join(word for asks, _ in KINDS for word in asks.findall(query)))
     places = [(line, at) for line in lines for at, span in enumerate(line) if span.hit.chunk_id in searched]
     places = [place for place in places if can_stand(*place)] or places
     rows, wanted = [(line, at) for line, at in places if line[at].is_row], kinds_wanted(query)
-    named = {line[at]: len(asked & stems(line[at].text)) + kinds_in(line[at], wanted) for line, at in rows}
+    named = {line[at]: (len(asked & stems(line[at].text)), kinds_in(line[at], wanted)) for line, at in rows}
     most = {row.hit.chunk_id: count for row, count in sorted(named.items(), key=lambda pair: pair[1])}
     return [(line, at) for line, at in places if not line[at].is_row or named[line[at]] == most[line[at].hit.chunk_id]]
 

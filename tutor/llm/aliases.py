@@ -146,13 +146,17 @@ WORDS_BEFORE = regex.compile(rf"(?V1r)(?:(?P<word>{LETTER}+):?{GAP}){{1,2}}")
 WORDS_AFTER = regex.compile(rf"(?V1)(?:{GAP}(?P<word>{LETTER}+)){{1,2}}")
 
 
+def words_of(found: regex.Match[str] | None) -> list[str]:
+    return found.captures("word") if found else []
+
+
 def is_used_as_name(found: regex.Match[str], people: People) -> bool:
     """As in "Mark Price", "Price, Mark" and "Dr. Price", and not in "Mark your answers"."""
     if found[0].islower():
         return False
     text, word = found.string, found[0].lower()
-    around = (WORDS_BEFORE.match(text, endpos=found.start()), WORDS_AFTER.match(text, found.end()))
-    before, after = (side.captures("word") if side else [] for side in around)
+    before = words_of(WORDS_BEFORE.match(text, endpos=found.start()))
+    after = words_of(WORDS_AFTER.match(text, found.end()))
     if before and before[0].lower() in TITLES | ADDRESSING:
         return True
     others = {other.lower() for other in (*before, *after) if not other.islower()} - {word}
