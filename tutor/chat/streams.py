@@ -20,16 +20,11 @@ logger = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 10
 HEARTBEAT = ": waiting\n\n"
-# Each write costs as much CPU time as many words do, so a busy server sends more words at a time.
-WRITES_A_SECOND = 500
-LONGEST_PAUSE = 0.5
 HEADERS = {
     "Content-Type": "text/event-stream; charset=utf-8",
     "Cache-Control": "no-store, no-transform",
     "X-Accel-Buffering": "no",
 }
-
-open_streams: set[asyncio.Task[None]] = set()
 
 
 def wait_for(asked: Asked) -> None:
@@ -52,8 +47,6 @@ async def batches(generation: Generation) -> AsyncGenerator[list[Event], None]:
 
     running = asyncio.create_task(generation.run(emit))
     running.add_done_callback(lambda task: news.set())
-    open_streams.add(running)
-    running.add_done_callback(open_streams.discard)
     try:
         while happened or not running.done():
             alarm = asyncio.get_running_loop().call_later(HEARTBEAT_SECONDS, news.set)
@@ -63,7 +56,6 @@ async def batches(generation: Generation) -> AsyncGenerator[list[Event], None]:
             batch, happened[:] = happened[:], []
             if batch or not running.done():
                 yield batch
-                await asyncio.wait([running], timeout=min(len(open_streams) / WRITES_A_SECOND, LONGEST_PAUSE))
         running.result()
     finally:
         running.cancel()

@@ -1,13 +1,21 @@
 """The web process: `python -m tutor.local.web HOST PORT SECONDS_TO_FINISH`."""
 
+import asyncio
 import gc
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import uvicorn
 from django.conf import settings
 
 from tutor.site.asgi import application
+
+
+async def serve(config: uvicorn.Config) -> None:
+    async with import_module("tutor.llm.clients").kept_open():
+        await uvicorn.Server(config).serve()
+
 
 if __name__ == "__main__":
     # The index needs Django set up. Both are loaded before the port opens, so that healthy means able to answer.
@@ -18,7 +26,7 @@ if __name__ == "__main__":
     gc.freeze()
     gc.set_threshold(20_000)
     host, port, seconds_to_finish = sys.argv[1:]
-    uvicorn.run(
+    config = uvicorn.Config(
         application,
         host=host,
         port=int(port),
@@ -33,3 +41,5 @@ if __name__ == "__main__":
         timeout_keep_alive=75,
         timeout_graceful_shutdown=int(seconds_to_finish),
     )
+    with suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=config.get_loop_factory()) as runner:
+        runner.run(serve(config))

@@ -128,7 +128,7 @@ class FakeAnthropic:
             if isinstance(step, Stall):
                 until = time.monotonic() + step.seconds
                 while not step.resume.is_set() and (left := until - time.monotonic()) > 0:
-                    await asyncio.sleep(min(left, 0.05))
+                    await asyncio.sleep(min(left, 0.1))
                     if step.pings:
                         yield {"type": "ping"}
             elif isinstance(step, Fault):
