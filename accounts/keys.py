@@ -18,6 +18,7 @@ from accounts.models import ApiKey, Member, Scope
 from accounts.roles import require_authority
 from tenants.context import current_organization
 from tenants.middleware import KEY_PREFIX
+from tenants.prepared import first, prepared
 
 # Coarse, so that a busy key does not write on every call.
 LAST_USED_PRECISION = timedelta(minutes=5)
@@ -82,9 +83,13 @@ def revoke_key(key: ApiKey, *, by: Member) -> None:
     audit.record("key.revoked", by=by, target=key)
 
 
+@prepared
+def unrevoked(digest: str) -> QuerySet[ApiKey]:
+    return ApiKey.objects.filter(digest=digest, revoked_at=None, member__is_active=True).select_related("member")
+
+
 def live_key(secret: str) -> ApiKey | None:
-    live = ApiKey.objects.filter(digest=digest(secret), revoked_at=None, member__is_active=True)
-    key, now = live.select_related("member").first(), timezone.now()
+    key, now = first(unrevoked(digest(secret))), timezone.now()
     if not key or key.is_expired:
         return None
     if not key.last_used_at or key.last_used_at < now - LAST_USED_PRECISION:

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import TypeVar
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import formats, timezone
 from django.utils.translation import gettext as _
 
@@ -14,6 +15,7 @@ from accounts.models import Member, Role
 from billing.counters import EACH_LEARNER, ORGANIZATION, course_scope, member_scope
 from billing.ledger.models import Cap, Counter
 from billing.terms import Standing, Terms
+from tenants.prepared import prepared
 
 Amount = TypeVar("Amount", int, Decimal)
 
@@ -79,8 +81,13 @@ def daily_budget(terms: Terms, daily_limit: int) -> Decimal:
     return terms.budget * max(share, DAILY_SHARE)
 
 
+@prepared
+def caps_of(*scopes: str) -> QuerySet[Cap, tuple[str, int]]:
+    return Cap.objects.filter(scope__in=scopes).values_list("scope", "questions")
+
+
 def caps_for(course_id: UUID | None) -> dict[str, int]:
-    return dict(Cap.objects.filter(scope__in=[EACH_LEARNER, course_scope(course_id)]).values_list("scope", "questions"))
+    return dict(caps_of(EACH_LEARNER, course_scope(course_id)))
 
 
 def set_cap(scope: str, questions: int | None, *, by: Member) -> None:

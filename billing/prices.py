@@ -4,7 +4,10 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
+from django.db.models import QuerySet
+
 from billing.models import LanguageModel
+from tenants.prepared import first, prepared
 
 MILLION = Decimal(1_000_000)
 PRICES = ("input_price", "output_price", "cache_read_price", "cache_write_5m_price", "cache_write_1h_price")
@@ -42,6 +45,11 @@ class Cost:
         return self.input_cost + self.output_cost + self.cache_read_cost + self.cache_write_cost
 
 
+@prepared
+def longest_of(name: str, undated: str) -> QuerySet[LanguageModel]:
+    return LanguageModel.objects.filter(id__in=[name, undated]).order_by("-id")
+
+
 def language_model(name: str) -> LanguageModel:
     """The model's row or, if the table lacks it, a stand-in whose calls are marked as estimates in the ledger.
 
@@ -49,7 +57,7 @@ def language_model(name: str) -> LanguageModel:
     to be run by the operator: free, small, and with none of the optional features.
     """
     undated = SNAPSHOT_DATE.sub("", name)
-    if model := LanguageModel.objects.filter(id__in=[name, undated]).order_by("id").last():
+    if model := first(longest_of(name, undated)):
         model.id = name
         return model
     if "claude" in name and (dearest := LanguageModel.objects.order_by("output_price").last()):

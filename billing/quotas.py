@@ -85,7 +85,6 @@ def reserve(
         day_start=allowances.day_start(now),
         expires_at=now + timedelta(seconds=timeout) + EXPIRY_MARGIN,
     )
-    schedule(expire, reservation.expires_at)
     try:
         try:
             hold(reservation, terms, member)
@@ -109,6 +108,7 @@ def hold(reservation: Reservation, terms: Terms, member: Member | None) -> None:
     caps = allowances.caps_for(reservation.course_id)
     reservation.from_pack, reservation.pack_cost = False, Decimal(0)
     with transaction.atomic():
+        schedule(expire, reservation.expires_at)
         reservation.save(force_insert=True)
         totals = counters.count(reservation, questions=int(reservation.is_question), cost=reservation.worst_case)
         month = totals[ORGANIZATION]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
 from decimal import Decimal
 from functools import cached_property
+from uuid import UUID
 
 from dateutil.relativedelta import relativedelta
 from django.conf import settings
@@ -14,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from billing.models import Account, Pack, Plan
 from tenants.context import current_organization
 from tenants.models import Organization
+from tenants.prepared import first, prepared
 
 TRIAL_PLAN = "trial"
 TRIAL = timedelta(days=14)
@@ -104,8 +106,13 @@ def trial_plan() -> Plan:
     return Plan.objects.get(slug=TRIAL_PLAN)
 
 
+@prepared
+def with_plans(organization_id: UUID) -> QuerySet[Account]:
+    return Account.objects.select_related("plan", "granted_plan").filter(organization_id=organization_id)
+
+
 def account_of(organization: Organization) -> Account:
-    account = Account.objects.select_related("plan", "granted_plan").get_or_create(organization=organization)[0]
+    account = first(with_plans(organization.id)) or Account.objects.get_or_create(organization=organization)[0]
     account.organization = organization
     return account
 

@@ -8,7 +8,7 @@ import logging
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -20,14 +20,15 @@ logger = logging.getLogger(__name__)
 
 SLOT_SECONDS = 10
 CLAIM = timedelta(minutes=2)
+SCHEDULE = "INSERT INTO tenants_chore (organization_id, function, due_at) VALUES (%s, %s, %s) ON CONFLICT DO NOTHING"
 
 
 def schedule(chore: Callable[[], object], at: datetime) -> None:
     """Run a module-level function in the current organization soon after `at`. Requests in one slot run once."""
     seconds = max(at, timezone.now()).timestamp()
     due_at = datetime.fromtimestamp((seconds // SLOT_SECONDS + 1) * SLOT_SECONDS, UTC)
-    row = Chore(organization=current_organization(), function=f"{chore.__module__}.{chore.__name__}", due_at=due_at)
-    Chore.objects.bulk_create([row], ignore_conflicts=True)
+    with connection.cursor() as cursor:
+        cursor.execute(SCHEDULE, [current_organization().id, f"{chore.__module__}.{chore.__name__}", due_at])
 
 
 def run_due(now: datetime) -> None:

@@ -3,12 +3,13 @@ from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import Q, QuerySet, Subquery
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.http.request import split_domain_port
 
 from tenants.context import enter
 from tenants.models import Domain, Organization
+from tenants.prepared import first, prepared
 
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 KEY_PREFIX = "ct"
@@ -27,10 +28,7 @@ class OrganizationMiddleware:
         on_root = host == root or host in LOOPBACK
         key = BEARER.match(request.headers.get("Authorization", "")) if request.path.startswith("/api/") else None
         with enter(None):
-            if on_root and key:
-                organization = Organization.objects.filter(slug=key["slug"]).first()
-            else:
-                organization = organization_at(host, root)
+            organization = first(with_slug(key["slug"])) if on_root and key else organization_at(host, root)
         if not organization:
             if not on_root:
                 raise Http404
@@ -41,7 +39,16 @@ class OrganizationMiddleware:
 
 
 def organization_at(host: str, root: str) -> Organization | None:
-    named = Q(id__in=Domain.objects.filter(domain=host).values("tenant"))
-    if host.endswith(f".{root}"):
-        named |= Q(slug=host.removesuffix(f".{root}"))
-    return Organization.objects.filter(named).first()
+    return first(with_domain_or_slug(host, host.removesuffix(f".{root}") if host.endswith(f".{root}") else None))
+
+
+@prepared
+def with_slug(slug: str) -> QuerySet[Organization]:
+    return Organization.objects.filter(slug=slug)
+
+
+@prepared
+def with_domain_or_slug(domain: str, slug: str) -> QuerySet[Organization]:
+    # With IN for this subquery, PostgreSQL would read every organization.
+    owner = Subquery(Domain.objects.filter(domain=domain).values("tenant"))
+    return Organization.objects.filter(Q(id=owner) | Q(slug=slug)).order_by("id")

@@ -13,10 +13,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def get_new_connection(self, conn_params: dict[str, Any]) -> psycopg.Connection[Any]:
         connection = super().get_new_connection(conn_params)
         if self.pool:
+            schemas = self._get_cursor_search_paths()
             try:
-                connection.execute("")
+                # The first statement would have to set this anyway.
+                connection.execute(f"SET search_path = {','.join(map(base.quote_schema_name, schemas))}")
             except psycopg.OperationalError:
                 self.pool.putconn(connection)
                 self.pool.drain()
                 return super().get_new_connection(conn_params)
+            self.search_path_set_schemas = schemas
         return connection

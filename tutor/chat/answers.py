@@ -108,6 +108,7 @@ class Answer:
         ]
         self.message.documents = list({hit.document_id for hit in used})
 
+    @transaction.atomic(savepoint=False)
     def begin(self) -> None:
         """Store the question, so that it shows while its answer is being written."""
         if self.rehearsal:

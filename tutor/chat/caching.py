@@ -8,9 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import redis
+from django.db.models import QuerySet
 
 from tenants.context import current_organization
 from tenants.metrics import client
+from tenants.prepared import first, prepared
 from tutor.chat.models import Message
 from tutor.chat.prompt import Brief, Built
 from tutor.llm.routes import Route
@@ -85,5 +87,10 @@ def answer_key(brief: Brief, built: Built, route: Route) -> str:
     )
 
 
+@prepared
+def answers_under(key: str) -> QuerySet[Message]:
+    return Message.objects.filter(cache_key=key).defer("trace")[:1]
+
+
 def earlier_answer(key: str) -> Message | None:
-    return Message.objects.filter(cache_key=key).defer("trace").first()
+    return first(answers_under(key))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 
 import regex
 
-from tutor.chat.links import ABSOLUTE, ANY_LINK, SCHEME_WORDS, identity, trimmed
+from tutor.chat.links import ABSOLUTE, ANY_LINK, MAY_BE_LINK, SCHEME_WORDS, identity, trimmed
 from tutor.chat.phrases import say
 
 FENCE = regex.compile(r"(?P<indent>[ \t]*)(?P<fence>`{3,}(?=[^`]*$)|~{3,})[ \t]*(?P<language>[\w+#-]*)(?P<rest>.*)")
@@ -26,6 +26,7 @@ MARKERS = regex.compile(
 PLAIN_TAG = r"(?:[A-Z]|int|str|string|String|float|double|char|bool|Integer)>"
 TAG_START = regex.compile(rf"<(?=[A-Za-z/!?])(?!{PLAIN_TAG})")
 LINK_TARGET = regex.compile(r"\]\((?P<target>[^\s()]*\))?")
+AUTOLINK = regex.compile(r"<(https?://[^\s<>]+)>")
 CONTROLS = regex.compile(r"[^\P{Cc}\n\t]|\p{Cs}")
 LOOK_BEHIND = 400
 
@@ -140,7 +141,7 @@ class Guard:
                 return found[0]
             return say("link_removed", self.language) + found[0][len(trimmed(found[0])) :]
 
-        return pattern.sub(checked, text)
+        return pattern.sub(checked, text) if MAY_BE_LINK.search(text) else text
 
     def without_markup(self, text: str) -> str:
         """A space is enough to stop a tag, a link or a link's definition from being one."""
@@ -151,5 +152,5 @@ class Guard:
             return found[0] if known and not self.saw_image else f"] {found[0][1:]}"
 
         self.saw_image = self.saw_image or "![" in text
-        text = regex.sub(r"<(https?://[^\s<>]+)>", r" \1 ", text)
+        text = AUTOLINK.sub(r" \1 ", text)
         return TAG_START.sub("< ", LINK_TARGET.sub(checked, text).replace("]:", "]\\:"))

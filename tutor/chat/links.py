@@ -16,6 +16,8 @@ ANY_LINK = regex.compile(
       | {HOST}(?:com|org|net|edu|gov|info|biz|io|ly|xyz|example)\b(?![(_]){REST}*
     """
 )
+# Every link has this in it, and looking for it is far quicker.
+MAY_BE_LINK = regex.compile(r"[.:]\S")
 SCHEME_WORDS = ("https", "ftps", "www", "mailto", "javascript", "vbscript", "data", "file", "wss", "xmpp")
 
 
@@ -31,7 +33,8 @@ def identity(link: str) -> str:
 
 
 def links_in(text: str) -> set[str]:
-    return {identity(found[0]) for found in ANY_LINK.finditer(text)}
+    lines = filter(MAY_BE_LINK.search, text.split("\n"))
+    return {identity(found[0]) for line in lines for found in ANY_LINK.finditer(line)}
 
 
 def address_of(link: str) -> str | None:

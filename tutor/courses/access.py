@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
@@ -14,6 +15,7 @@ from retrieval.audience import Audience, readable_documents
 from retrieval.models import Document, IngestJob
 from retrieval.queue import with_versions
 from tenants.context import current_organization
+from tenants.prepared import first, prepared
 from tutor.courses.listing import with_progress
 from tutor.courses.models import Course, CourseRole, Enrolment, Group, Material
 from tutor.courses.preview import previewed_groups
@@ -45,8 +47,7 @@ class Seat:
             return Audience(organization_id, collection_id, staff=True)
         if self.as_groups is not None:
             return Audience(organization_id, collection_id, groups=self.as_groups)
-        groups = Group.objects.filter(course=self.course, enrolments__member=self.member)
-        return Audience(organization_id, collection_id, groups=frozenset(groups.values_list("id", flat=True)))
+        return Audience(organization_id, collection_id, groups=frozenset(group_ids_of(self.member.id, self.course.id)))
 
     def as_learner(self, groups: frozenset[UUID] = frozenset()) -> "Seat":
         return replace(self, role=CourseRole.LEARNER, as_groups=groups)
@@ -75,11 +76,27 @@ def seat_in(member: Member, course_id: UUID) -> Seat:
     return replace(seat.as_learner(groups), is_preview=True) if seat.is_staff and groups is not None else seat
 
 
+@prepared
+def course_with(course_id: UUID) -> QuerySet[Course]:
+    return Course.objects.filter(id=course_id)
+
+
+@prepared
+def enrolment_of(member_id: UUID, course_id: UUID) -> QuerySet[Enrolment]:
+    return Enrolment.objects.select_related("course").filter(member_id=member_id, course_id=course_id)
+
+
+@prepared
+def group_ids_of(member_id: UUID, course_id: UUID) -> QuerySet[Group, UUID]:
+    return Group.objects.filter(course_id=course_id, enrolments__member_id=member_id).values_list("id", flat=True)
+
+
 def own_seat_in(member: Member, course_id: UUID) -> Seat:
-    if member.is_admin:
-        return Seat(member, get_object_or_404(Course, id=course_id), CourseRole.INSTRUCTOR)
-    enrolment = get_object_or_404(Enrolment.objects.select_related("course"), member=member, course_id=course_id)
-    return Seat(member, enrolment.course, CourseRole(enrolment.role))
+    if member.is_admin and (course := first(course_with(course_id))):
+        return Seat(member, course, CourseRole.INSTRUCTOR)
+    if enrolment := first(enrolment_of(member.id, course_id)):
+        return Seat(member, enrolment.course, CourseRole(enrolment.role))
+    raise Http404
 
 
 def staff_seat_in(member: Member, course_id: UUID) -> Seat:

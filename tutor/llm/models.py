@@ -2,6 +2,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from retrieval.models import Document
+from tenants.prepared import first, prepared
 
 
 class Destination(models.TextChoices):
@@ -24,7 +25,10 @@ class Policy(models.Model):
 
     @classmethod
     def current(cls) -> "Policy":
-        return cls.objects.first() or cls(id=1)
+        return first(policies()) or cls(id=1)
+
+
+policies = prepared(Policy.objects.all)
 
 
 class MaskedDocument(models.Model):

@@ -3,11 +3,16 @@
 import calendar
 from collections.abc import Iterable
 from itertools import pairwise
+from typing import Any
 
 import regex
+from django.contrib.postgres.fields import ArrayField
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from accounts.models import NAME_WORDS, Member
 from retrieval.index.terms import stop_words
+from tenants.prepared import prepared
 from tutor.llm.masking import NAME, without_members
 from tutor.llm.mentions import WORD
 
@@ -22,6 +27,12 @@ def words_in(text: str) -> set[str]:
     return {*WORD.findall(text.lower()), *han}
 
 
+@prepared
+def names_with(words: Any) -> QuerySet[Member, str]:
+    members = Member.objects.alias(words=NAME_WORDS).filter(words__overlap=Cast(words, ArrayField(TextField())))
+    return members.values_list("name", flat=True)
+
+
 class Names:
     """The members that some texts may name, found with one query.
 
@@ -32,8 +43,7 @@ class Names:
     def __init__(self, texts: Iterable[str], writer: Member, course_text: Iterable[str] = ()) -> None:
         self.writer = writer
         typed = words_in("\n".join(texts))
-        members = Member.objects.alias(words=NAME_WORDS).filter(words__overlap=sorted(typed))
-        self.names = [words_in(name) for name in members.values_list("name", flat=True)]
+        self.names = [words_in(name) for name in names_with(sorted(typed))]
         self.private = set().union(*self.names)
         if self.private:
             self.private -= words_in("\n".join(course_text))

@@ -1,6 +1,7 @@
 """Mastery of a topic: of the items tried, the share whose latest unaided answer was right."""
 
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -8,6 +9,7 @@ from django.db.models import Count, Q, QuerySet
 
 from retrieval import cascade
 from retrieval.models import Document
+from tenants.prepared import prepared
 from tutor.courses.access import Seat
 from tutor.courses.models import Course
 from tutor.practice.access import cards_of, items_in_use, rounds_of
@@ -59,9 +61,14 @@ def weakest(topics: list[Mastery]) -> list[Mastery]:
     return [topic for topic in topics if topic.is_weak][:REMEMBERED]
 
 
+@prepared
+def a_missed_card(member_id: UUID) -> QuerySet[Card, Any]:
+    return Card.objects.filter(member_id=member_id, known=False).values_list("id")[:1]
+
+
 def weak_topics(seat: Seat) -> list[Mastery]:
     """Asked at every question, so someone who has missed nothing costs one index look-up."""
-    return weakest(mastery_of(seat)) if Card.objects.filter(member=seat.member, known=False).exists() else []
+    return weakest(mastery_of(seat)) if a_missed_card(seat.member.id) else []
 
 
 @transaction.atomic
