@@ -27,10 +27,14 @@ class School:
 class Model:
     def __init__(self) -> None:
         self.port = free_port()
-        pace = [f"--first={FIRST_TEXT_SECONDS}", f"--total={ANSWER_SECONDS}", f"--port={self.port}"]
-        command = [sys.executable, "-m", "tests.fakes.anthropic", *pace]
-        self.process = subprocess.Popen(command, cwd=CHECKOUT, stdout=subprocess.DEVNULL)
         self.settings = {"TUTOR_ANTHROPIC_API_KEY": KEY, "TUTOR_ANTHROPIC_BASE_URL": f"http://127.0.0.1:{self.port}"}
+        self.start(ANSWER_SECONDS)
+
+    def start(self, answer_seconds: float) -> None:
+        pace = [f"--first={FIRST_TEXT_SECONDS}", f"--total={answer_seconds}", f"--port={self.port}"]
+        command = [sys.executable, "-m", "tests.fakes.anthropic", *pace]
+        self.process = subprocess.Popen(command, cwd=CHECKOUT, stdout=subprocess.PIPE)
+        self.process.stdout.readline()  # It listens by then.
 
     def stop(self) -> None:
         self.process.kill()

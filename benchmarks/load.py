@@ -31,6 +31,7 @@ from tutor.local import postgres
 
 TOKEN = secrets.token_hex(20)
 PEER_QUESTIONS = 20
+SLOW_ANSWER_SECONDS = 30
 HEADERS = [
     *("", "asked", "served", "503", "errors", "shed", "first text p50, s", "p95, s", "most streaming"),
     *("CPU ms each: web", "PostgreSQL", "connections", "web and worker, MiB"),
@@ -128,7 +129,7 @@ def parsed_arguments() -> argparse.Namespace:
     add("--judge", type=Path, help="the folder that holds score.py. With it, the default peer is timed first")
     add("--peer-environment", type=Path, default=cache_dir() / "peer")
     add("--organizations", type=int, default=50)
-    add("--rates", type=float, nargs="*", default=[30, 40, 50], help="questions a second")
+    add("--rates", type=float, nargs="*", default=[30, 35, 50], help="questions a second")
     add("--seconds", type=float, default=20, help="at each rate")
     add("--burst", type=int, default=500, help="questions that arrive within one second")
     add("--flood", type=float, default=120, help="a rate far past capacity, kept up for 45 s")
@@ -154,6 +155,11 @@ def main() -> None:
         run = Run(campus, campus.schools(options.organizations), questions_in(options.set))
         for phase in [("warming up", 20, 5), *phases]:
             run.phase(*phase)
+        if options.burst:
+            # Otherwise the first answers of a burst have ended before the last ones begin.
+            campus.model.stop()
+            campus.model.start(SLOW_ANSWER_SECONDS)
+            run.phase(f"{options.burst} at once, answers of {SLOW_ANSWER_SECONDS} s", options.burst, 1)
         broken = run.broken_promises()
     show("Load", HEADERS, run.rows, ", ".join(f"{count} {what}" for what, count in broken.items()) + ".", digits=2)
     sys.exit(any(broken.values()))

@@ -16,6 +16,8 @@ from tests.documents import add_document
 from tests.fakes.anthropic import KEY, Fault, Reply, Stall, Text
 from tests.live import wait_for
 from tutor.chat.models import Message
+from tutor.llm import clients, wire
+from tutor.llm.routes import routes
 from tutor.site.logs import JsonFormatter
 
 EXAM = "When is the final exam?"
@@ -183,3 +185,39 @@ def test_logs_at_debug_hold_no_key_question_or_document_text(school, anthropic, 
     assert [
         secret for secret in (KEY, key, "wombat", "Hall 12", "sketchbook", "tutor of one") if secret in caplog.text
     ] == []
+
+
+def test_a_busy_server_sends_the_same_answer_in_fewer_pieces(school, anthropic, http, monkeypatch):
+    stock(school)
+    words = [step for number in range(30) for step in (Stall(0.005), f" word{number}")]
+    reply = Reply(Text("The final exam takes place on 14 December.", cite="14 December"), Text(words), Fault())
+
+    def deltas(question):
+        anthropic.script(reply)
+        with http.stream(**request(school, question, stream=True)) as response:
+            return [data["text"] for name, data in events(response.iter_lines()) if name == "delta"]
+
+    quiet = deltas(EXAM)
+    monkeypatch.setattr(wire, "BUSY_EXCHANGES", 1)
+    monkeypatch.setattr(wire, "READS_A_SECOND", 2)
+    busy = deltas("Which day is the final exam?")
+
+    assert "".join(busy) == "".join(quiet)
+    assert "".join(busy).rstrip().endswith("word29")
+    assert len(busy) < 10
+
+
+def test_calls_share_a_client_only_where_the_event_loop_lasts(school, anthropic, settings):
+    [route] = routes()
+
+    async def is_shared():
+        async with clients.client_for(route) as first, clients.client_for(route) as second:
+            return first is second
+
+    async def in_the_web_process():
+        async with clients.kept_open():
+            return await is_shared()
+
+    assert (asyncio.run(is_shared()), asyncio.run(in_the_web_process())) == (False, True)
+    settings.TUTOR_LOCAL_BASE_URL = route.url
+    assert not asyncio.run(in_the_web_process())
