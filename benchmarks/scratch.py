@@ -19,6 +19,7 @@ def organization_in(folder: Path) -> Iterator[Any]:
     from django.core.management import call_command
     from django.db import connection
 
+    from tenants import metrics
     from tenants.context import enter
     from tenants.models import Organization
     from tutor.local import postgres, valkey
@@ -28,6 +29,7 @@ def organization_in(folder: Path) -> Iterator[Any]:
         organization = Organization.objects.get_or_create(slug="bench", defaults={"name": "Benchmarks"})[0]
         with enter(organization):
             yield organization
+        metrics.send()
         connection.close()
 
 

@@ -7,6 +7,7 @@ from django.core.cache import cache
 from django.core.management import call_command
 from django.db import connection
 
+from tenants import metrics
 from tenants.models import Organization
 from tests.environment import DATA_DIR
 from tutor.local import postgres, valkey
@@ -37,6 +38,7 @@ def django_db_setup(django_db_blocker):
                 execute(f"CREATE TABLE pristine.t{number} AS TABLE {table}")
                 restore.append(f"INSERT INTO {table} TABLE pristine.t{number}")
         yield "; ".join(["BEGIN", "SET LOCAL session_replication_role = replica", *restore, "COMMIT"])
+        metrics.send()
         connection.close()
         connection.close_pool()
 
