@@ -23,6 +23,7 @@ from benchmarks.scratch import course_of, organization_in
 
 PASSAGES_EACH = 100
 QUESTIONS = 100
+FILTERED_TO_ONE_IN = (10, 25, 30, 1000)  # The middle two lie on either side of the change from a walk to a scan.
 COLLECTION, GROUP = UUID(int=1), UUID(int=2)
 
 
@@ -61,9 +62,8 @@ def generate(documents: int) -> None:
             merged, passages, embeddings = defaultdict(list), [], []
             for number in numbers:
                 chosen = random.integers(len(rows) - PASSAGES_EACH) + np.arange(PASSAGES_EACH)
-                shares = {"tenth": number % 10, "fiftieth": number % 50, "thousandth": number % 1000}
                 document = Document.objects.create(
-                    collection=collection, doc_id=number, source=f"{number}.md", title="Notes", metadata=shares,
+                    collection=collection, doc_id=number, source=f"{number}.md", title="Notes",
                     staff_only=number % 10 == 1, groups=[GROUP] * (number % 10 == 2),
                 )  # fmt: skip
                 document.version = DocumentVersion.objects.create(document=document, size=1)
@@ -112,6 +112,16 @@ def measure(name: str, audience: Any, filters: Any, questions: list[str], *, che
     )
 
 
+def read_into_memory() -> None:
+    """The system's file cache then holds the index, as on a server that is in use."""
+    from retrieval.index import sql
+
+    sql.run("""
+        CREATE EXTENSION IF NOT EXISTS pg_prewarm SCHEMA public;
+        SELECT pg_prewarm(oid, 'read') FROM pg_class WHERE relkind IN ('r', 'i', 't') AND relpages > 1000
+    """)
+
+
 def main(sets: Path, data: Path, documents: int, checked: int) -> None:
     with organization_in(data) as organization:
         from retrieval.audience import Audience
@@ -131,11 +141,13 @@ def main(sets: Path, data: Path, documents: int, checked: int) -> None:
         questions = [line["question"] for line in lines if line["kind"] == "answerable"][:QUESTIONS]
         learner = Audience(organization.id, COLLECTION)
         warm_up()
+        read_into_memory()
         print("| Scope | Passages | Median ms | p95 ms | Share of an exact scan | Process MB |\n" + "|---" * 6 + "|")
         measure("Textbook", textbook, None, questions, checked=checked)
         measure("Large course, as a learner", learner, None, questions, checked=checked)
-        for share in ("tenth", "fiftieth", "thousandth"):
-            measure(f"Filtered to a {share}", learner, Filters(metadata={share: 0}), questions, checked=checked)
+        for every in FILTERED_TO_ONE_IN:
+            filters = Filters(doc_ids=tuple(map(str, range(0, documents, every))))
+            measure(f"Filtered to {1 / every:.1%}", learner, filters, questions, checked=checked)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@ import numpy as np
 from retrieval.index import sql
 from retrieval.index.scope import Scope
 
-# Up to here a scan is about as fast as the graph, and misses nothing.
-MOST_SCANNED = 20_000
+# Up to here a scan misses nothing, and is as fast as a walk that must pass over a million passages out of scope.
+MOST_SCANNED = 35_000
 LEAST_BEAM = 400
 # A filtered walk yields rows only roughly in order, so it is taken further than needed.
 OVERSHOOT = 2
