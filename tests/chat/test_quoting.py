@@ -1,3 +1,5 @@
+from importlib.resources import files
+
 from django.urls import reverse
 
 from tests.chat.asking import Asker, page_of, stock
@@ -60,6 +62,8 @@ The glazing test is short. We meet for it on Friday at 14:00.
 Required for every session:
 
 - A sponge and a cutting wire for the wheel.
+- A bucket with a lid, to carry slip home.
+- A notebook with squared paper.
 - An apron of heavy cotton that covers the knees.
 """
 
@@ -120,6 +124,16 @@ def test_the_first_quote_holds_the_kind_of_fact_that_is_asked_for(school):
         assert wanted in ask(question)["answer"].split("[")[0]
         assert unwanted not in ask.last["answer"]
     assert ask("Which apron is required?")["answer"].startswith("> Required for every session:")
+    assert ask("Must the cotton apron cover my knees?")["answer"].startswith(
+        "> Required for every session: [1]\n\n> - An"
+    )
+
+
+def test_an_answer_does_not_trail_off_into_weak_quotes(school):
+    add_document(school, "syllabus.md", (files("tutor.local") / "demo_course/syllabus.md").read_bytes())
+    ask = Asker(school)
+    for question, row in [("Who teaches this course?", "Dr. Amara Okafor"), ("When is the midterm?", "Midterm exam")]:
+        assert [citation["quote"].split(" | ")[0] for citation in ask(question)["citations"]] == [row]
 
 
 def test_an_item_without_a_bullet_is_quoted_by_itself(school):

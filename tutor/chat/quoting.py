@@ -21,6 +21,7 @@ CHANCE_PER_CHARACTER = 0.00025
 SENTENCE_COST, JUMP_COST = 60, 100
 POSSIBLE = 0.01  # The chance that will do for the only sentence with the kind of fact asked for.
 MOST_QUOTES = 3
+OUTSHONE = 0.15  # A quote with less than this share of the first one's chance is left out.
 ENOUGH_CHARACTERS = 500
 SECTION_CHARACTERS = 170
 FEW_ROWS, MOST_ROWS = 3, 10
@@ -63,13 +64,17 @@ def best_sentences(audience: Audience, query: str, hits: Sequence[Hit], *, widen
         if len(line) > 1 and line[0].is_heading and line[1] in chosen and is_fragment(line[1]):
             chosen.add(line[0])
 
-    def merit(run: list[Span]) -> tuple[bool, bool, float]:
+    def merit(group: list[list[Span]]) -> tuple[bool, bool, float]:
         """A quote that holds the name, date or amount asked for goes before one that does not."""
+        run = [span for part in group for span in part]
         is_leading = any(span in run for spans in leading for span in spans)
         return is_leading, not of_right_kind.isdisjoint(run), sum(chance.get(span, 0) for span in run)
 
-    runs = sorted((run for line in lines for run in runs_in(line, chosen)), key=merit, reverse=True)
-    return Quotes(runs[:MOST_QUOTES], lines, best_logit < DOUBTFUL)
+    groups = (group for line in lines for group in with_lead_ins(runs_in(line, chosen)))
+    ranked = sorted(groups, key=merit, reverse=True)[:MOST_QUOTES]
+    _, first_fits, first_chance = merit(ranked[0])
+    least = (False, first_fits, 0 if first_fits else OUTSHONE * first_chance)
+    return Quotes([run for group in ranked if merit(group) >= least for run in group], lines, best_logit < DOUBTFUL)
 
 
 def worth_quoting(places: list[Place], chance: dict[Span, float]) -> list[Place]:
@@ -115,6 +120,14 @@ def runs_in(line: list[Span], chosen: set[Span]) -> list[list[Span]]:
         if before in chosen and after in chosen and len(span.text) < SENTENCE_COST + JUMP_COST and not span.is_row
     }
     return [list(run) for keep, run in groupby(line, (chosen | gaps).__contains__) if keep]
+
+
+def with_lead_ins(runs: list[list[Span]]) -> list[list[list[Span]]]:
+    """A line such as "Not allowed:" goes before the item from further down its list, and stands or falls with it."""
+    groups: list[list[list[Span]]] = []
+    for run in runs:
+        groups.append([*groups.pop(), run] if groups and groups[-1][-1][-1].text.endswith(":") else [run])
+    return groups
 
 
 def overview(whole: Whole) -> tuple[Quotes, bool]:
