@@ -48,6 +48,7 @@ def test_each_kind_of_failure_releases_its_reservation(school, anthropic):
         (Reply(status=429, headers={"retry-after": "600"}), ModelFailure),
         (Reply("Half", Fault("error")), ModelFailure),
         (Reply("Half", Fault("dropped")), ModelFailure),
+        (Reply("Half", Fault("malformed")), ModelFailure),
         (Reply("Half", Fault("cut")), ModelFailure),
         (Reply("Half", stop_reason="max_tokens"), ModelFailure),
         (Reply("Half", stop_reason="refusal"), ModelDeclined),
@@ -59,7 +60,7 @@ def test_each_kind_of_failure_releases_its_reservation(school, anthropic):
         assert type(raised.value) is failure
         assert "private words" not in str(raised.value)
     assert not Reservation.objects.exists()
-    assert list(Entry.objects.values_list("outcome", flat=True)) == ["released"] * 8
+    assert list(Entry.objects.values_list("outcome", flat=True)) == ["released"] * 9
 
 
 def test_a_key_in_the_shell_is_never_used(school, monkeypatch):

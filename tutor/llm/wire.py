@@ -104,7 +104,8 @@ class Exchange:
             self.rejected = True
             # A fault in one request says nothing of the provider's health.
             raise self.failed(ModelFailure(), f"HTTP {error.status_code}", trips=error.status_code != 400) from None
-        except (anthropic.AnthropicError, httpx2.HTTPError, json.JSONDecodeError) as error:
+        # Nothing has checked the events' shape, and a server that is only nearly compatible must still end in quotes.
+        except (anthropic.AnthropicError, httpx2.HTTPError, ValueError, LookupError, TypeError) as error:
             self.rejected = not self.reported
             raise self.failed(ModelFailure(), type(error).__name__) from None
         finally:

@@ -34,7 +34,7 @@ class Stall:
 
 @dataclass
 class Fault:
-    """Break the stream: with an "error" event, a "dropped" socket, or a body that is "cut" short but ends cleanly."""
+    """Break the stream: with an "error" or "malformed" event, a "dropped" socket, or a body cleanly "cut" short."""
 
     kind: str = "error"
 

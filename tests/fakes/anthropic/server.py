@@ -134,6 +134,8 @@ class FakeAnthropic:
             elif isinstance(step, Fault):
                 if step.kind == "dropped":
                     raise Dropped
+                if step.kind == "malformed":
+                    yield {"type": "content_block_delta", "index": 0}
                 if step.kind == "error":
                     yield {"type": "error", "error": {"type": "overloaded_error", "message": call.question}}
                 return
