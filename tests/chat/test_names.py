@@ -109,3 +109,22 @@ def test_a_name_that_is_also_a_word_goes_only_where_it_is_a_name(school):
         aliases = Aliases(school.course.id)
         hidden = aliases.hidden(text)
         assert (ALIAS.sub("_", hidden), aliases.restored(hidden)) == (sent or text, text)
+
+
+def test_a_word_of_the_passages_stays_though_the_outline_took_it_for_a_name(school, anthropic):
+    Member.objects.filter(id=school.instructor.id).update(name="Ines Glaze")
+    add_document(
+        school, "notes.md", "# Notes\n\n## Glaze\n\nGlaze melts in the kiln. Stir the **glaze** before dipping."
+    )
+    Asker(school)("Should I stir the glaze?")
+    assert "Glaze melts in the kiln." in anthropic.calls[0].prompt
+    assert "stir the glaze?" in anthropic.calls[0].question
+
+
+def test_a_name_stays_hidden_after_an_answer_wrote_it_in_lower_case(school, anthropic):
+    enrol("Priya Raman")
+    add_document(school, "class.md", "# Class\n\nPriya Raman fires the kiln on Fridays. Raman unloads it too.")
+    history = [{"role": "user", "content": "Who fires?"}, {"role": "assistant", "content": "Ask priya raman today."}]
+    Asker(school)("Who unloads the kiln after the firing on Fridays?", history=history)
+    assert anthropic.calls[-1].search_results
+    assert not re.search("(?i)priya|raman", str([call.body for call in anthropic.calls]))

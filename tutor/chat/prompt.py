@@ -102,7 +102,7 @@ def build(brief: Brief, model: LanguageModel) -> Built:
     latest += [text_block(f"Today is {brief.today:%A, %Y-%m-%d}."), asking(shortened(brief.question, budget.question))]
     messages = [*conversation(brief.turns, budget.history), {"role": "user", "content": latest}]
     course_rules, shared = evidence.aliases.hidden([guidance.rules, shared], is_shared=True)
-    messages = evidence.aliases.hidden(messages)
+    messages = evidence.aliases.hidden(messages, documents=latest)
     messages[0] = {"role": "user", "content": shared + messages[0]["content"]}
     version = " ".join(filter(None, [rules.version, guidance.version]))
     tools = TOOLS if model.native_citations else []

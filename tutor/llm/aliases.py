@@ -62,8 +62,9 @@ class People:
             pairs |= {(one, other) for one in parts for other in parts}
         parts = [part for pair in pairs for part in pair if len(part) > 2 or not WORD.match(part)]
         addresses = {address for kind, address, _ in rows if kind == "address"}
-        alone = set(parts) - prose - everyday_words()
-        return People(self.pairs | pairs, self.addresses | addresses, self.alone | alone)
+        # An outline has mostly capitals, so only the passages after it may show that a part is an ordinary word.
+        alone = self.alone.union(parts) - prose - everyday_words()
+        return People(self.pairs | pairs, self.addresses | addresses, alone)
 
 
 class Aliases:
@@ -74,12 +75,13 @@ class Aliases:
         self.people, self.prose = People(), frozenset[str]()
         self.originals: dict[str, str] = {}
 
-    def hidden(self, content: Any, *, is_shared: bool = False) -> Any:
-        """A text, or lists and blocks of them. The work on what a whole class shares is remembered."""
-        texts: list[str] = []
-        with_texts(content, texts.append)
-        text = BREAK.join(each.replace(BREAK, "") for each in texts)
-        mentions = (shared_mentions if is_shared else mentions_in)(text)
+    def hidden(self, content: Any, *, is_shared: bool = False, documents: Any = None) -> Any:
+        """A text, or lists and blocks of them. The work on what a whole class shares is remembered.
+
+        `documents` is the part that shows how the course writes a word, if not all of it does.
+        """
+        text = text_of(content)
+        mentions = (shared_mentions if is_shared else mentions_in)(text, text_of(documents) if documents else text)
         self.prose |= mentions.prose
         self.people = self.people.and_those_in(mentions, self.course_id, self.prose)
         text, originals = (shared_aliased if is_shared else aliased)(text, self.people, self.organization_id)
@@ -108,6 +110,12 @@ def with_texts(content: Any, change: Callable[[str], Any]) -> Any:
     if isinstance(content, dict):
         return content | {name: with_texts(content[name], change) for name in READ_FIELDS if name in content}
     return [with_texts(each, change) for each in content]
+
+
+def text_of(content: Any) -> str:
+    texts: list[str] = []
+    with_texts(content, texts.append)
+    return BREAK.join(each.replace(BREAK, "") for each in texts)
 
 
 def aliased(text: str, people: People, organization_id: str) -> tuple[str, dict[str, str]]:

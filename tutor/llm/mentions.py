@@ -20,7 +20,7 @@ ADDRESSING = {"mr", "mrs", "ms", "mx", "miss", "herr", "frau", "sr", "sra", "ask
 AFTER_TITLE = regex.compile(rf"(?V1)\b(?i:{'|'.join(sorted(TITLES))})[.:]?\s+({PROPER})")
 CHINESE_NAME = regex.compile(r"(?<!\p{Han})\p{Han}{2,4}(?!\p{Han})")
 TYPED = regex.compile(r"(?s)<(question|earlier|reply)\b.*?</\1>")
-PUNCTUATION = ".,;:!?()"
+PUNCTUATION = '.,;:!?()*"“”'
 
 Pair = tuple[str, str]
 
@@ -41,15 +41,15 @@ def everyday_words() -> frozenset[str]:
     return stop_words("en") | TITLES | ADDRESSING | listed
 
 
-def mentions_in(text: str) -> Mentions:
+def mentions_in(text: str, documents: str) -> Mentions:
     pairs = {(word.lower(),) * 2 for word in (*AFTER_TITLE.findall(text), *CHINESE_NAME.findall(text))}
-    course_text = TYPED.sub("", text)
+    course_text = TYPED.sub("", documents)
     for run in PROPER_RUN.finditer(text):
         words = [word for word in run.captures("word") if len(word) > 1 and word.lower() not in TITLES]
         pairs.update(pairs_in(words, apart=1))
         if not "".join(run.captures("gap")).strip():
             pairs.update(pairs_in(words, apart=2))  # Around a middle name.
-    prose = {word.strip(PUNCTUATION) for word in set(course_text.split()) if word.islower()}
+    prose = {word.strip(PUNCTUATION) for word in set(course_text.replace("\0", " ").split()) if word.islower()}
     # A member who calls themselves "Final Exam" must not take the final exam out of their class's prompts.
     phrases = {pair for pair in pairs if prose.issuperset(pair) and " ".join(pair) in course_text}
     addresses = (found.lower() for word in text.split() if "@" in word for found in EMAIL.findall(word))
