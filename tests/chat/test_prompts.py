@@ -7,10 +7,12 @@ from django.utils import timezone
 
 from billing.ledger.models import Entry
 from billing.models import LanguageModel
+from retrieval import revisions
 from tests.chat.asking import SYLLABUS, Asker, forget_traffic, stock
 from tests.documents import add_document
 from tests.fakes.anthropic import Call
 from tests.fakes.anthropic.calls import tokens_in
+from tutor.chat import shelves
 from tutor.chat.caching import REMEMBERED_CALLS
 from tutor.chat.prompt import RULES_TOKENS, Brief, Budget, build
 from tutor.chat.questions import Turn
@@ -105,3 +107,14 @@ def test_an_answer_is_repeated_only_for_the_very_same_prompt(school, anthropic, 
     assert not is_repeated()
     settings.TUTOR_MODEL = "claude-opus-5-5"
     assert not is_repeated()
+
+
+def test_the_shelves_of_earlier_revisions_give_way_by_their_size(school, monkeypatch):
+    stock(school)
+    audience = every_learner(school.course)
+    monkeypatch.setattr(shelves, "BYTES_FOR_A_VOLUME", shelves.MOST_REMEMBERED_BYTES)
+    for _ in range(5):
+        revisions.advance(audience.collection_id)
+        assert shelf_of(audience) is shelf_of(audience)
+    assert len(shelves.whole_shelf.cache) == 2
+    shelves.whole_shelf.cache_clear()

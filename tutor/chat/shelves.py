@@ -1,10 +1,12 @@
 """The documents that an audience may read, kept in memory until the course changes."""
 
+import threading
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from uuid import UUID
 
 import regex
+from cachetools import LRUCache, cached
 
 from retrieval.audience import Audience, readable_documents
 from retrieval.index.api import Filters, passages_of
@@ -18,6 +20,8 @@ from tutor.llm.prompts import tokens_in
 
 MOST_OUTLINED = 60
 HEADINGS_EACH = 30
+MOST_REMEMBERED_BYTES = 32 * 2**20
+BYTES_FOR_A_SHELF, BYTES_FOR_A_VOLUME = 150_000, 500  # The first is for its outline and pinned text.
 
 
 @dataclass(frozen=True)
@@ -90,6 +94,7 @@ class Shelf:
 
 
 def shelf_of(audience: Audience, filters: Filters | None = None) -> Shelf:
+    """Ask after searching: an older shelf would not know that a document released meanwhile is to be masked."""
     audience.require_entered()
     whole = whole_shelf(audience, revision_of(audience.collection_id))
     if not filters or not filters.lookups():
@@ -98,7 +103,12 @@ def shelf_of(audience: Audience, filters: Filters | None = None) -> Shelf:
     return Shelf(audience, whole.revision, [volume for volume in whole.volumes if volume.id in chosen])
 
 
-@lru_cache(maxsize=200)
+def bytes_in(shelf: Shelf) -> int:
+    """Never so many that a huge course would have to be listed for every question."""
+    return min(BYTES_FOR_A_SHELF + BYTES_FOR_A_VOLUME * len(shelf.volumes), MOST_REMEMBERED_BYTES // 2)
+
+
+@cached(LRUCache(MOST_REMEMBERED_BYTES, bytes_in), lock=threading.Lock())
 def whole_shelf(audience: Audience, revision: str) -> Shelf:
     documents = readable_documents(audience).exclude(version=None)
     rows = documents.values_list("id", "version_id", "title", "source", "material__pinned", "masked")

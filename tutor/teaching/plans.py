@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from uuid import UUID
 
 from django.db.models import Q
@@ -56,7 +56,7 @@ class Plan:
     def open_assignments(self) -> list[Assignment]:
         return [each for each in self.assignments if not each.due_at or each.due_at > timezone.now()]
 
-    @cached_property
+    @property
     def material(self) -> tuple[UUID, ...]:
         """What a hint may draw on: no assignment, no syllabus, and no key even if it is released."""
         documents = readable_documents(self.audience).filter(material__kind=Kind.MATERIAL)
