@@ -37,7 +37,7 @@ def parsed_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("sets", type=Path, help="the folder that holds the labelled sets")
     add("judge", type=Path, help="the folder that holds score.py")
-    add("--only", nargs="+", choices=PARTS, default=[*PARTS][:-1], help="by default all but scale")
+    add("--only", nargs="+", choices=PARTS, default=[*PARTS], help="by default all")
     add("--set", nargs="+", dest="named", metavar="NAME", help="the sets for quality and precision")
     add("--timed-set", default="textbook", metavar="NAME", help="the set for speed, uploads and fairness")
     add("--limit", type=int, default=150, help="questions of each kind, for quality and precision")

@@ -50,9 +50,9 @@ class Bench(ExitStack):
             self.scores[folder] = self.judge.score(self.organization(), folder, self.options.limit)
         return self.scores[folder]
 
-    def sets(self, default: Sequence[str] = ()) -> list[Path]:
+    def sets(self) -> list[Path]:
         every = sorted(path.parent for path in self.options.sets.glob("*/questions.jsonl"))
-        return [path for path in every if path.name in (self.options.named or default)] or every
+        return [path for path in every if path.name in (self.options.named or ())] or every
 
     def timed_files(self) -> list[Path]:
         return sorted(self.timed_set.glob("docs/*/*"))

@@ -3,12 +3,9 @@
 from benchmarks.bench import Bench, serving, show
 from benchmarks.speed import without_refusals
 
-# The plain models are slow, so by default only the smallest sets.
-SETS = ("articles", "stories")
-
 
 def measure(bench: Bench) -> None:
-    sets, limit = bench.sets(SETS), bench.options.limit
+    sets, limit = bench.sets(), bench.options.limit
     int8 = [bench.scored(folder) for folder in sets]
     # "cpu" means ONNX Runtime. Any other name is handed to torch.
     with serving(TUTOR_DEVICE="cpu:0") as instance:

@@ -6,7 +6,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy.special import softmax
 
 from retrieval.index.candidates import Candidates
 from retrieval.index.chunking import size_of
@@ -36,7 +35,8 @@ def weighed(evidence: Mapping[str, np.ndarray | float], step: str) -> np.ndarray
 
 def chances(evidence: Evidence, step: str) -> np.ndarray:
     """For each candidate, the chance that it is the one that answers."""
-    return softmax(weighed(evidence, step) + IDENTIFIER_WEIGHT * evidence["identifiers"])
+    scores = weighed(evidence, step) + IDENTIFIER_WEIGHT * evidence["identifiers"]
+    return np.exp(scores - np.logaddexp.reduce(scores))
 
 
 def worth_reranking(ordered_chances: np.ndarray, query: str, texts: list[str]) -> int:

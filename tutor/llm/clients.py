@@ -5,18 +5,21 @@ import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
+from typing import TYPE_CHECKING
 
-import anthropic
 import httpx2
 from django.conf import settings
 
 from tutor.llm.routes import Route
 
+if TYPE_CHECKING:
+    from anthropic import AsyncAnthropic
+
 CONNECT_SECONDS = 5
 # Shorter than servers wait, so that no request goes down a connection that is closing.
 IDLE_SECONDS = 4
 
-kept: dict[asyncio.AbstractEventLoop, dict[tuple[str, str], anthropic.AsyncAnthropic]] = {}
+kept: dict[asyncio.AbstractEventLoop, dict[tuple[str, str], "AsyncAnthropic"]] = {}
 
 
 @asynccontextmanager
@@ -32,7 +35,7 @@ async def kept_open() -> AsyncIterator[None]:
 
 
 @asynccontextmanager
-async def client_for(route: Route) -> AsyncIterator[anthropic.AsyncAnthropic]:
+async def client_for(route: Route) -> AsyncIterator["AsyncAnthropic"]:
     clients = kept.get(asyncio.get_running_loop())
     # llama.cpp fails on a connection that is used again.
     if clients is None or route.url == settings.TUTOR_LOCAL_BASE_URL:
@@ -44,7 +47,9 @@ async def client_for(route: Route) -> AsyncIterator[anthropic.AsyncAnthropic]:
         yield clients[route.url, route.key]
 
 
-def new_client(route: Route) -> anthropic.AsyncAnthropic:
+def new_client(route: Route) -> "AsyncAnthropic":
+    import anthropic  # It takes a second, which every command and process would otherwise wait for.
+
     limits = httpx2.Limits(max_connections=0, keepalive_expiry=IDLE_SECONDS)  # To aiohttp, 0 is any number.
     return anthropic.AsyncAnthropic(
         api_key=route.key,

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-import anthropic
 from asgiref.sync import async_to_sync
 from pydantic import BaseModel, ValidationError
 
@@ -42,7 +41,9 @@ def complete_as(
     seconds: float = 60,
 ) -> Shape:
     """The reply, validated as a pydantic model."""
-    schema = anthropic.transform_schema(shape)
+    from anthropic import transform_schema  # As in `clients`.
+
+    schema = transform_schema(shape)
     request = Request(system, [{"role": "user", "content": text}], max_tokens)
 
     def request_for(route: Route) -> Request:

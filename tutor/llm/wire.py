@@ -9,7 +9,6 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
 
-import anthropic
 import httpx2
 
 from billing.prices import Usage
@@ -80,6 +79,8 @@ class Exchange:
 
     async def run(self, seconds: float, patience: float) -> Reply:
         """The whole reply must come within `seconds`, and its first content within `patience`."""
+        import anthropic  # As in `clients`.
+
         deadline = asyncio.get_running_loop().time() + seconds
         body = parameters(self.route, self.request)
         under_way.add(self)

@@ -102,6 +102,11 @@ class Service:
             assert self._process
             return self._process.wait()
 
+    def begin_to_stop(self) -> None:
+        """So that several services can wind down side by side."""
+        if self._process:
+            self._process.send_signal(self.stop_signal)
+
     def stop(self) -> None:
         if self._lock.is_locked:
             self._end_processes()

@@ -51,6 +51,8 @@ def serve(host: str, port: int, *, demo: bool) -> None:
             prepare(folder)
             for service in (worker, web, scheduler):
                 stack.enter_context(service)
+            for service in (worker, web):
+                stack.callback(service.begin_to_stop)
             print(f"Course Tutor is running at {default_url(folder) if url_is_default else settings.TUTOR_URL}")
             print(f"Its data is in {folder}. Press Ctrl-C to stop.", flush=True)
             if demo:
