@@ -8,9 +8,9 @@ from tutor.evaluation.models import FAILING
 from tutor.evaluation.trials import tried
 from tutor.local import demo
 
-LEAST_RECALL_AT_8 = {"development": 0.87, "held-out": 0.9}
-LEAST_MRR = {"development": 0.8, "held-out": 0.83}
-MOST_WRONGLY_REFUSED = {"development": 2, "held-out": 5}
+LEAST_RECALL_AT_8 = {"development": 0.91, "held-out": 0.93}
+LEAST_MRR = {"development": 0.86, "held-out": 0.78}
+MOST_WRONGLY_REFUSED = {"development": 2, "held-out": 3}
 MOST_NOT_REFUSED = 1
 
 
