@@ -1,8 +1,9 @@
 from django.urls import path
 
-from tutor.chat.api import conversations, query, settings
+from tutor.chat.api import conversations, query, search, settings
 
 urlpatterns = [
+    path("search", search.Search.as_view()),
     path("query", query.Query.as_view()),
     path("conversations", conversations.ConversationList.as_view()),
     path("conversations/<uuid:conversation_id>", conversations.ConversationDetail.as_view()),

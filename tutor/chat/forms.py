@@ -1,8 +1,6 @@
 from typing import Any
 
 from django import forms
-from django.core.exceptions import ValidationError
-from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from tutor.chat.models import LONGEST_COMMENT, Rating
@@ -63,11 +61,3 @@ class SettingsForm(forms.Form):
         widget=forms.Textarea({"rows": 4}),
         help_text=_("Shown to a learner who writes of distress. One to a line, with its phone number or address."),
     )
-
-
-def cleaned(form_class: type[forms.Form], data: QueryDict) -> dict[str, Any]:
-    """For a form that has no page of its own to show its errors on."""
-    form = form_class(data)
-    if not form.is_valid():
-        raise ValidationError(form.errors.as_data())
-    return form.cleaned_data

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from tutor.courses.api import courses, documents, ingest, search
+from tutor.courses.api import courses, documents, ingest
 
 urlpatterns = [
     path("courses", courses.CourseList.as_view()),
@@ -16,5 +16,4 @@ urlpatterns = [
     path("ingest/jobs/<uuid:job_id>", ingest.JobDetail.as_view()),
     path("ingest/jobs/<uuid:job_id>/cancel", ingest.JobCancel.as_view()),
     path("ingest/jobs/<uuid:job_id>/retry", ingest.JobRetry.as_view()),
-    path("search", search.Search.as_view()),
 ]

@@ -8,13 +8,13 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts.forms import refusals_shown_on
 from accounts.roles import member_of, require_admin
 from tenants.context import current_organization
-from tutor.courses.views.posting import form_page
 from tutor.llm.routes import routes
 from tutor.privacy import deletion, erasure, retention
 from tutor.privacy.forms import ConfirmForm, MemberForm, RetentionForm
 from tutor.privacy.models import Keeping
 from tutor.privacy.organization_export import export_organization
 from tutor.privacy.own_export import export_own_data
+from tutor.site.posting import form_page
 
 
 @require_safe

@@ -11,8 +11,8 @@ from django.views.decorators.http import require_POST
 from accounts.forms import refusals_shown_on
 from accounts.roles import member_of
 from tutor.courses.access import Seat, staff_seat_in
-from tutor.courses.views.posting import form_page, posted
 from tutor.llm.routes import routes
+from tutor.site.posting import form_page, posted
 from tutor.teaching import arrangements
 from tutor.teaching.forms import AssignmentForm, PauseForm, TeachingForm
 from tutor.teaching.models import Teaching

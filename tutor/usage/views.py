@@ -17,9 +17,9 @@ from billing.payments import checkout, syncing
 from billing.payments.client import StripeUnavailable
 from billing.terms import has_subscription, packs_on_sale, plans_on_sale
 from tenants.context import current_organization
-from tutor.chat.forms import cleaned
 from tutor.courses.access import seat_in
 from tutor.site import csp
+from tutor.site.posting import cleaned
 from tutor.site.spreadsheets import csv_response
 from tutor.usage import reports
 from tutor.usage.forms import LimitForm, PackForm, PeriodForm, PlanForm

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from tutor.chat import conversations
 from tutor.chat.answers import Answer
+from tutor.chat.api.search import SearchSerializer
 from tutor.chat.api.serializers import AnswerSerializer, answer_body, citation_body
 from tutor.chat.drafts import Event
 from tutor.chat.generation import Generation
@@ -18,7 +19,6 @@ from tutor.chat.pipeline import ask
 from tutor.chat.questions import PASSAGES, Question, turns_from
 from tutor.chat.streams import HEARTBEAT, batches, event_stream, finished_stream, frame, wait_for
 from tutor.courses.access import asking_seat_in
-from tutor.courses.api.search import SearchSerializer
 from tutor.site.rest import Endpoint
 
 

@@ -18,7 +18,7 @@ from accounts.roles import member_of
 from tenants.context import run_in
 from tutor.chat import conversations
 from tutor.chat.answers import Answer
-from tutor.chat.forms import QuestionForm, cleaned
+from tutor.chat.forms import QuestionForm
 from tutor.chat.generation import Generation
 from tutor.chat.pipeline import ask
 from tutor.chat.questions import Question
@@ -26,6 +26,7 @@ from tutor.chat.streams import HEARTBEAT, batches, event_stream, finished_stream
 from tutor.chat.templatetags.chat import answer_html
 from tutor.chat.views.pages import surroundings
 from tutor.courses.access import Seat, document_in, seat_in
+from tutor.site.posting import cleaned
 from tutor.site.rest import RateLimited
 
 RENDER_SECONDS = 0.25

@@ -9,10 +9,11 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.roles import member_of
 from tutor.chat import conversations
-from tutor.chat.forms import FeedbackForm, NoteForm, PartForm, cleaned
+from tutor.chat.forms import FeedbackForm, NoteForm, PartForm
 from tutor.chat.models import Message
 from tutor.chat.panel import data_url, panel_for
 from tutor.chat.views.pages import surroundings
+from tutor.site.posting import cleaned
 
 
 def is_partial(request: HttpRequest) -> bool:

@@ -10,10 +10,11 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts.roles import member_of
 from billing.quotas import allowance
 from tutor.chat import conversations
-from tutor.chat.forms import ScopeForm, TitleForm, cleaned
+from tutor.chat.forms import ScopeForm, TitleForm
 from tutor.chat.models import Conversation
 from tutor.courses.access import Seat, document_in, documents_of, seat_in
 from tutor.llm.routes import routes
+from tutor.site.posting import cleaned
 
 RECENT = 12
 SHOWN_TURNS = 50

@@ -12,7 +12,7 @@ from tutor.courses import courses, preview
 from tutor.courses.access import Seat, courses_of, instructor_seat_in, own_seat_in, staff_seat_in
 from tutor.courses.forms import CopyForm, CourseForm, PreviewForm
 from tutor.courses.models import Enrolment, Material
-from tutor.courses.views.posting import form_page, posted
+from tutor.site.posting import form_page, posted
 
 
 @require_safe

@@ -1,6 +1,5 @@
 """The pages where staff look after a course's documents."""
 
-from contextlib import suppress
 from uuid import UUID
 
 from django.contrib import messages
@@ -18,8 +17,7 @@ from retrieval import versions
 from retrieval.models import UNFINISHED, Document, Status
 from retrieval.readers import limits
 from retrieval.readers.api import ACCEPTED_SUFFIXES
-from tenants.problems import Conflict, Problem
-from tutor.chat.context_lines import request_lines
+from tenants.problems import Problem
 from tutor.courses import documents
 from tutor.courses.access import (
     Seat,
@@ -31,8 +29,9 @@ from tutor.courses.access import (
 )
 from tutor.courses.forms import DetailsForm, DocumentForm, NoteForm, SelectionForm, initial_details
 from tutor.courses.listing import matching, with_progress
-from tutor.courses.models import Kind, Visibility
-from tutor.courses.views.posting import form_page, posted
+from tutor.courses.models import Course, Kind, Visibility
+from tutor.courses.signals import context_lines_wanted
+from tutor.site.posting import form_page, posted
 
 PER_PAGE = 50
 VIEWS = {"failed": Q(job__status=Status.FAILED), "busy": Q(job__status__in=UNFINISHED), "staff": Q(staff_only=True)}
@@ -73,8 +72,7 @@ def upload(request: HttpRequest, course_id: UUID) -> HttpResponse:
         try:
             job = documents.upload_document(seat, file, **form.details())
             if "context_lines" in request.POST:
-                with suppress(Conflict):  # The file's own row says why it has no text.
-                    request_lines(seat, document_in(seat, job.version.document_id))
+                context_lines_wanted.send(Course, seat=seat, document=document_in(seat, job.version.document_id))
         except Problem as refusal:
             if scripted:
                 raise

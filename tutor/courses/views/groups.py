@@ -12,7 +12,7 @@ from tenants.problems import Conflict
 from tutor.courses import groups
 from tutor.courses.access import group_in, instructor_seat_in
 from tutor.courses.forms import GroupForm
-from tutor.courses.views.posting import form_page, posted
+from tutor.site.posting import form_page, posted
 
 
 @form_page

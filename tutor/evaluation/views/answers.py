@@ -10,10 +10,10 @@ from accounts.roles import member_of
 from tenants.problems import Problem
 from tutor.chat import rendering
 from tutor.courses.access import staff_seat_in
-from tutor.courses.views.posting import form_page, posted
 from tutor.evaluation import reviewing
 from tutor.evaluation.diagnosis import explain
 from tutor.evaluation.forms import AnswerFilterForm, ExpectedForm
+from tutor.site.posting import form_page, posted
 
 
 @require_safe

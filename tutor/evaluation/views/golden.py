@@ -11,9 +11,9 @@ from accounts.forms import refusals_shown_on
 from accounts.roles import member_of
 from tenants.problems import Problem
 from tutor.courses.access import staff_seat_in
-from tutor.courses.views.posting import form_page, posted
 from tutor.evaluation import files, golden, report_cards
 from tutor.evaluation.forms import GoldenQuestionForm, ImportForm
+from tutor.site.posting import form_page, posted
 
 PAGE_SIZE = 50
 

@@ -11,11 +11,11 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts.forms import refusals_shown_on
 from accounts.roles import member_of
 from tutor.courses.access import seat_in, staff_seat_in
-from tutor.courses.views.posting import form_page, posted
 from tutor.insights import gaps, inbox, telling
 from tutor.insights.forms import AnswerForm
 from tutor.insights.models import GapStatus
 from tutor.insights.wording import with_messages
+from tutor.site.posting import form_page, posted
 
 PER_PAGE = 25
 

@@ -13,11 +13,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 from accounts.models import Member, Scope
 from tenants.problems import Problem
 from tutor.chat import conversations, pipeline
+from tutor.chat.api.search import result
 from tutor.chat.api.serializers import answer_body
 from tutor.chat.questions import LONGEST_QUESTION, Question
 from tutor.chat.streams import wait_for
 from tutor.courses.access import Seat, document_in, documents_of
-from tutor.courses.api.search import result
 from tutor.courses.listing import in_reading_order, with_progress
 from tutor.courses.searching import search_in_turn
 from tutor.site.fields import CONTROLS

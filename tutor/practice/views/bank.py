@@ -14,10 +14,10 @@ from django.views.decorators.http import require_POST
 from accounts.forms import refusals_shown_on
 from accounts.roles import member_of
 from tutor.courses.access import instructor_seat_in, staff_seat_in
-from tutor.courses.views.posting import form_page, posted
 from tutor.practice import items
 from tutor.practice.access import item_in
 from tutor.practice.forms import BankForm, ItemForm
+from tutor.site.posting import form_page, posted
 
 PER_PAGE = 30
 

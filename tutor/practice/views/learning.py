@@ -13,13 +13,12 @@ from accounts.models import ApiKey
 from accounts.rates import count_call
 from accounts.roles import member_of
 from tenants.problems import Problem
-from tutor.chat.forms import cleaned
 from tutor.courses.access import Seat, seat_in
-from tutor.courses.views.posting import form_page, posted
 from tutor.practice import mastery, rounds, steps
 from tutor.practice.access import round_in, sources_of
 from tutor.practice.forms import ModeForm, RoundForm, StepForm
 from tutor.practice.models import State, Step
+from tutor.site.posting import cleaned, form_page, posted
 from tutor.site.rest import RateLimited
 
 
