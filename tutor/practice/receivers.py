@@ -31,7 +31,9 @@ def copy_items(copy: Course, documents: dict[UUID, Document], **kwargs: object) 
     """Retired ones too, or they would be made again."""
     versions = [document.job.version_id for document in documents.values() if document.job]
     anew = {"id": "gen_random_uuid()", "course_id": "%s", "document_id": "copy.id", "version_id": "copy.version_id"}
-    columns = {field.column: anew.get(field.column, f'item."{field.column}"') for field in Item._meta.concrete_fields}
+    columns = {
+        field.attname: anew.get(field.attname, f'item."{field.attname}"') for field in Item._meta.concrete_fields
+    }
     names, values = ", ".join(f'"{name}"' for name in columns), ", ".join(columns.values())
     sql.run(
         COPY_ITEMS.format(names, values), [copy.id, [*documents], [each.id for each in documents.values()], versions]
