@@ -16,14 +16,20 @@ BUNDLE_SEGMENTS = 128
 def compact(generation: Generation) -> Iterator[None]:
     """Yields after each step. No step changes what a search returns."""
     for bundle in generation.bundles.annotate(left=Count("segments")).filter(left__lt=F("segment_count")):
-        purge(bundle)
+        purge(generation, bundle)
         yield
     while merge(generation):
         yield
 
 
+def hold(generation: Generation) -> None:
+    """Whoever deletes a generation locks it before its parts. Locking them in the other order would deadlock."""
+    sql.run("SELECT FROM index_generation WHERE id = %s FOR KEY SHARE", [generation.id])
+
+
 @transaction.atomic
 def merge(generation: Generation) -> bool:
+    hold(generation)
     loose = generation.segments.filter(bundle=None).order_by("id").select_for_update(skip_locked=True, no_key=True)
     ids = list(loose.values_list("id", flat=True)[:BUNDLE_SEGMENTS])
     if len(ids) < BUNDLE_SEGMENTS:
@@ -42,7 +48,8 @@ def merge(generation: Generation) -> bool:
 
 
 @transaction.atomic
-def purge(bundle: Bundle) -> None:
+def purge(generation: Generation, bundle: Bundle) -> None:
+    hold(generation)
     alive = np.array(bundle.segments.values_list("id", flat=True))
     rows = sql.run("DELETE FROM index_posting WHERE bundle_id = %s RETURNING term, entries", [bundle.id])
     if not len(alive):

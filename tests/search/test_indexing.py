@@ -1,13 +1,18 @@
 import math
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.db import connection
 
 from retrieval.index import api as index
 from retrieval.index import compaction, postings, sql
 from retrieval.index.maintenance import maintain
-from retrieval.index.models import Bundle, Embedding, Passage, Posting
+from retrieval.index.models import Bundle, Embedding, Generation, Passage, Posting
 from retrieval.index.terms import terms
+from tenants.context import enter
+from tests.database import execute
+from tests.live import wait_for
 from tests.search.shelf import Shelf, material
 
 LONG = "\n".join(f"PART {number}\nShelf {number} holds the pots of group {number}." for number in range(150))
@@ -125,3 +130,35 @@ def test_compaction_changes_no_result_and_erases_deleted_words(shelf, monkeypatc
     maintain()
     assert shelf.search("dry clay silica") == deleted
     assert sql.run("SELECT FROM index_posting WHERE term = %s", terms("silica", "en")) == []
+
+
+@pytest.mark.parametrize("step", ["merge", "purge"])
+def test_compaction_does_not_deadlock_with_a_reindex_that_deletes_its_generation(school, shelf, monkeypatch, step):
+    monkeypatch.setattr(compaction, "BUNDLE_SEGMENTS", 2)
+    versions = [shelf.add(text) for text in ("Clay is wedged.", "Glaze is sieved.")]
+    generation, deletions = shelf.collection.generations.get(), []
+
+    def delete():
+        with enter(school.organization):
+            Generation.objects.filter(id=generation.id).delete()
+        connection.close()
+
+    def interrupted(write):
+        def after_the_deletion_has_begun(*arguments, **options):
+            deletions.append(pool.submit(delete))
+            wait_for(lambda: execute("SELECT 1 FROM pg_locks WHERE NOT granted"), seconds=30)
+            return write(*arguments, **options)
+
+        return after_the_deletion_has_begun
+
+    if step == "merge":
+        monkeypatch.setattr(Bundle, "save", interrupted(Bundle.save))
+    else:
+        maintain()
+        versions[0].document.delete()
+        monkeypatch.setattr(compaction, "write_bundle", interrupted(compaction.write_bundle))
+    with ThreadPoolExecutor() as pool:
+        list(compaction.compact(generation))
+
+    assert [deletion.exception() for deletion in deletions] == [None]
+    assert not Posting.objects.exists()
