@@ -13,7 +13,7 @@ from retrieval.index.languages import identifier, language_of
 from retrieval.index.models import Generation
 from retrieval.index.questions import function_words, glossed
 from retrieval.index.results import SearchFailed
-from retrieval.index.scales import common_part, levels
+from retrieval.index.scales import common_part, levels, scale_between_questions
 
 
 def prepare_models(*, multilingual: bool = False) -> None:
@@ -27,7 +27,7 @@ def warm_up() -> None:
     """Load them in this process, so that the first question does not wait."""
     # Search's matrices are tiny, and idle BLAS threads spin on the cores that the models need.
     threadpool_limits(1, "blas")
-    levels("embedder", embedder_name(multilingual=False))
+    scale_between_questions(embedder_name(multilingual=False), multilingual=False)
     levels("reranker", reranker_name(multilingual=False))
     function_words()
     identifier()

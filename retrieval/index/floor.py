@@ -55,14 +55,14 @@ def margin_of(evidence: dict[str, float], *, multilingual: bool) -> float:
     return float(weighed(evidence, "multilingual_floor" if multilingual else "floor"))
 
 
-def allowance(found: Candidates, cosine_scale: tuple[float, float]) -> float:
+def allowance(found: Candidates, question_scale: tuple[float, float]) -> float:
     question, keywords = found.question, found.keywords
     varies_within_material = question.lean == "varies" and keywords.known[keywords.order].all()
     by_kind = max(
         ABOUT_THE_COURSE * bool(COURSE_WORDS.search(question.text)),
         REFERS_BACK * bool(question.earlier and (varies_within_material or REFERS.search(question.text))),
     )
-    factor, offset = cosine_scale
+    factor, offset = question_scale
     likeness = factor * found.cosine_to_earlier + offset if question.earlier else 0.0
     by_subject = SAME_SUBJECT * float(np.clip(likeness / LIKENESS_OF_ONE_SUBJECT, 0, 1))
     return max(by_kind + by_subject, ONE_PAGE * (found.scope_size <= PASSAGES_OF_A_PAGE))

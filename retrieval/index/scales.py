@@ -22,6 +22,9 @@ PAIRS = {
     "How do I solve a quadratic equation?": "Complete the square, or put the coefficients into the quadratic formula.",
 }
 
+# The default models give two unrelated questions a mean cosine a little under this.
+MOST_LIKENESS_BY_FORM = 0.1
+
 
 @cache
 def levels(kind: str, name: str) -> dict[str, float]:
@@ -48,3 +51,12 @@ def scale_of(kind: str, name: str, *, multilingual: bool) -> tuple[float, float]
     wanted, measured = weights()[f"multilingual_{kind}" if multilingual else kind], levels(kind, name)
     factor = (wanted["related"] - wanted["unrelated"]) / (measured["related"] - measured["unrelated"])
     return factor, wanted["unrelated"] - factor * measured["unrelated"]
+
+
+@cache
+def scale_between_questions(name: str, *, multilingual: bool) -> tuple[float, float]:
+    """As `scale_of`. To some embedders any two questions are much closer than a question and a passage."""
+    factor, offset = scale_of("embedder", name, multilingual=multilingual)
+    questions = embedder(name).embed([*PAIRS], as_query=True)
+    unrelated = float((questions @ questions.T)[~np.eye(len(PAIRS), dtype=bool)].mean())
+    return factor, min(offset, MOST_LIKENESS_BY_FORM - factor * unrelated)

@@ -20,7 +20,7 @@ from retrieval.index.inference.loading import ModelUnavailable, reranker
 from retrieval.index.models import Generation
 from retrieval.index.questions import read_question
 from retrieval.index.results import FoundBy, Ranking, SearchFailed
-from retrieval.index.scales import scale_of
+from retrieval.index.scales import scale_between_questions, scale_of
 from retrieval.index.scope import Filters, Scope, scope_of
 from tenants.metrics import STAGE_SECONDS
 
@@ -108,7 +108,8 @@ def assess(scope: Scope, found: Candidates, most_reranked: int) -> Assessment:
     with STAGE_SECONDS.time("rerank"):
         logits = factor * reranker(name).score(query, texts[:count]) + offset
     evidence |= ranking.second_evidence(found.ids, first, order[:count], logits)
-    return Assessment(evidence, floor_evidence(found, evidence, logits), allowance(found, cosine_scale))
+    question_scale = scale_between_questions(scope.generation.embedder, multilingual=multilingual)
+    return Assessment(evidence, floor_evidence(found, evidence, logits), allowance(found, question_scale))
 
 
 def rank(scope: Scope, found: Candidates, top_k: int, most_reranked: int, stages: Stages) -> Ranking:

@@ -35,6 +35,14 @@ class Crowded(Rotated):
         return np.pad(self.model.embed(texts) / 2, [(0, 0), (0, 1)], constant_values=0.75**0.5)
 
 
+class Prefixed(Rotated):
+    """Like E5 again, it puts any two questions close together, for being questions."""
+
+    def embed(self, texts, *, as_query=False):
+        lean = 0.6 * as_query
+        return np.pad(self.model.embed(texts) * (1 - lean**2) ** 0.5, [(0, 0), (0, 1)], constant_values=lean)
+
+
 class Scattered:
     """Texts that hold "far" lie away from all the others."""
 
@@ -50,7 +58,7 @@ class Scattered:
 def shelf(school, settings, monkeypatch):
     model = loading.embedder(settings.SEARCH_EMBEDDER)
     others = {"wide": Rotated(model, 768), "narrow": Rotated(model, 384), "crowded": Crowded(model, 384)}
-    for name, other in (others | {"scattered": Scattered()}).items():
+    for name, other in (others | {"scattered": Scattered(), "prefixed": Prefixed(model, 384)}).items():
         monkeypatch.setitem(loading.loaded, ("embedder", name), other)
     return Shelf()
 
@@ -192,3 +200,15 @@ def test_likeness_means_the_same_under_a_model_whose_cosines_are_all_high(shelf,
 
     assert name == "crowded"
     assert crowded @ crowded.T == pytest.approx(plain @ plain.T, abs=0.1)
+
+
+def test_a_new_subject_is_not_taken_for_the_old_by_a_model_that_finds_all_questions_alike(shelf, settings):
+    settings.SEARCH_EMBEDDER = "prefixed"
+    shelf.add(material("pottery"))
+    history = [{"role": "user", "content": "How hot does the kiln get in a glaze firing?"}]
+
+    def help_for(question):
+        return shelf.search(question, history=history).margin - shelf.search(question).margin
+
+    assert help_for("Kiln cooling times overnight") > 2
+    assert help_for("Football league tables") < 1
