@@ -31,6 +31,15 @@ REFERS = regex.compile(
 VARIES = regex.compile(
     r"(?i)^\W*(?:and|but|or|(?:what|how) about|what if|i meant?|und|aber|y|pero|et|mais|e|mas|ma|en|а|и|но)\b|呢\W*$"
 )
+# "Why?", "And where?" and "When?" as the whole question. In English these are stop words, and need no list.
+QUESTION_WORD_ALONE = regex.compile(
+    r"""(?ix) \W* (?: (?:und|et|y|e|en|а|и|peki|और)\ | و | 那么? | では? )?
+    (?: warum|wieso|wo|wann | pourquoi|où|quand | por\ ?qu[eéê]|d[oó]nde|cu[aá]ndo | onde|quando | perché
+      | waarom|waar|wanneer | почему|где|когда | neden|niye|nerede|ne\ zaman | لماذا|أين|متى | क्यों|कहाँ|कहां|कब
+      | ทำไม|ที่ไหน|เมื่อไหร่ | 为什么|在?哪里|什么时候 | (?:なぜ|どうして|どこで?|いつ)(?:ですか)? | 왜요?|어디서요?|언제요?
+    ) \W*
+    """
+)
 HOW_MUCH = regex.compile(r"\b(?:how|wie) (?:long|many|much|often|far|big|soon|lange|viele?|oft)\b")
 # They ask for more of the same, and name no subject.
 REQUESTS = frozenset(
@@ -107,7 +116,7 @@ def clean(text: str) -> str:
 def lean_of(text: str) -> Lean:
     words = regex.findall(r"[\p{Han}\p{Hiragana}\p{Katakana}]{1,3}|\w+", HOW_MUCH.sub("", text.casefold()))
     count = sum(word not in REQUESTS and word not in function_words() for word in words)
-    if not count or (count <= MOST_WORDS["refers"] and REFERS.search(text)):
+    if not count or QUESTION_WORD_ALONE.fullmatch(text) or (count <= MOST_WORDS["refers"] and REFERS.search(text)):
         return "refers"
     return "varies" if count <= MOST_WORDS["varies"] and VARIES.search(text) else ""
 

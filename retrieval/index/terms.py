@@ -24,8 +24,10 @@ LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
 TOKEN = regex.compile(
     rf"(?V1)(?P<unspaced>[{UNSPACED}]+)|(?P<word>{LETTER}+)(?P<sign>\+\+|#(?!\w))?|(?P<number>\d+(?:[.:]\d+)*)"
 )
+OTHER_DIGIT = regex.compile(r"(?V1)[\d--0-9]")
 BEGINNING = 4
 JOINERS = {"", " ", "-", "‐", "–", "_"}
+TURKISH_CAPITALS = str.maketrans("Iİ", "ıi")
 ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}])\p{Mn}+")
 
 
@@ -35,11 +37,11 @@ def terms(text: str, language: str) -> list[int]:
 
 def words(text: str, language: str) -> Iterator[str]:
     """Stems without stop words; character pairs where a script has no spaces; and `CS 101` also as `cs101`."""
-    text = unicodedata.normalize("NFKC", text)
+    text = OTHER_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0], 0)), unicodedata.normalize("NFKC", text))
     stop = stop_words(language)
     before = None
     for token in TOKEN.finditer(text):
-        found = token[0].casefold()
+        found = (token[0].translate(TURKISH_CAPITALS) if language == "tr" else token[0]).casefold()
         if token["unspaced"]:
             yield from found
             yield from (found[i : i + 2] for i in range(len(found) - 1))
@@ -66,6 +68,8 @@ def identifiers(text: str) -> set[int]:
 def stem(word: str, language: str) -> str:
     if language in STEMMERS:
         word = Stemmer.Stemmer(STEMMERS[language], 0).stemWord(word)  # A stemmer cannot be shared between threads.
+    if language == "tr":
+        word = word.replace("ı", "i")  # As it is typed on a keyboard without Turkish letters.
     return ACCENTS.sub("", unicodedata.normalize("NFD", word))
 
 

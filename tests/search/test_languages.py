@@ -2,6 +2,7 @@ import pytest
 
 from retrieval.index import api as index
 from retrieval.index.inference import loading
+from retrieval.index.questions import lean_of
 from retrieval.index.terms import words
 
 GERMAN = """DER BRAND
@@ -23,6 +24,12 @@ LESSON 2
         ("ru", "лекция", "на лекциях"),
         ("zh", "考试", "期末考试于二月举行"),
         ("ja", "試験", "期末試験は二月です"),
+        ("tr", "ısı", "Isı kaybı"),
+        ("tr", "sinav", "FİNAL SINAVI"),
+        ("tr", "işleyiş", "İŞLEYİŞLER"),
+        ("ar", "1200", "نحو ١٢٠٠ درجة"),
+        ("hi", "अध्याय ३", "अध्याय 3"),
+        ("th", "12", "วันที่๑๒มิถุนายน"),
         ("en", "ＣＳ１０１", "CS-101"),
     ],
 )
@@ -58,6 +65,14 @@ def test_material_in_another_language_needs_no_setting(shelf, text, question, wa
         assert wanted in ranking.hits[0].text
         assert ranking.relevant
     assert not shelf.search("Who won the 1998 World Cup?").relevant
+
+
+def test_a_question_word_alone_refers_back_in_other_languages_too():
+    alone = ["Warum?", "Et où ?", "¿Y dónde?", "Neden?", "وأين؟", "और कहाँ?", "ทำไม", "为什么？", "なぜですか", "왜요?"]
+    with_a_subject = ["Pourquoi la lave coule ?", "Sınav ne zaman?", "متى الامتحان", "什么时候考试？", "Wok"]
+
+    assert [text for text in alone if lean_of(text) != "refers"] == []
+    assert [text for text in with_a_subject if lean_of(text)] == []
 
 
 def test_a_course_changes_its_models_when_its_material_calls_for_it(pottery):
