@@ -20,7 +20,8 @@ FIRST_TEXT_SECONDS, ANSWER_SECONDS = 0.5, 5
 @dataclass(frozen=True)
 class School:
     slug: str
-    key: str
+    key: str  # The owner's.
+    session: str  # A learner's.
     course_id: str
 
 
@@ -57,7 +58,7 @@ class Campus:
                     add_document(api, course_id, path.name, path.read_bytes())
             record.write_text(course_id)
         keys = json.loads(self.script("benchmarks.cloning", count))
-        return [School(slug, key, record.read_text()) for slug, key in keys.items()]
+        return [School(slug, *secrets, record.read_text()) for slug, secrets in keys.items()]
 
     def script(self, module: str, *arguments: object) -> str:
         command = [sys.executable, "-m", module, *map(str, arguments)]

@@ -1,4 +1,4 @@
-"""Runs beside a served instance: `python -m benchmarks.cloning COUNT`. Prints each organization's slug and a new key.
+"""Runs beside a served instance: `python -m benchmarks.cloning COUNT`. Prints each one's slug, a new key and a session.
 
 Migrating and indexing take seconds for each organization, so all but the first are copies of its schema. Their
 documents are renamed after their owner, which makes a citation from another organization plain to see.
@@ -8,6 +8,7 @@ import json
 import os
 import subprocess
 import sys
+from uuid import uuid4
 
 import django
 
@@ -17,13 +18,16 @@ def main(count: int) -> None:
     from django.db import connection, transaction
     from django.db.models import F, Value
     from django.db.models.functions import Concat
+    from django.test import Client
 
     from accounts.keys import create_key
+    from accounts.models import Member, Role
     from accounts.roles import first_owner
     from retrieval.models import Document
     from tenants.context import enter
     from tenants.models import Organization
     from tutor.chat.models import Message
+    from tutor.courses.models import Course
     from tutor.local import postgres
 
     first = Organization.objects.get(slug="school-0")
@@ -40,11 +44,16 @@ def main(count: int) -> None:
                 own = script.replace(first.schema_name, organization.schema_name)
                 subprocess.run(load, input=own, text=True, check=True, stdout=subprocess.DEVNULL)
                 with enter(organization), connection.cursor() as cursor:
-                    Document.objects.update(source=Concat(Value(f"{slug} "), F("source")))
+                    Document.objects.update(
+                        **{name: Concat(Value(f"{slug} "), F(name)) for name in ("source", "title")}
+                    )
                     cursor.execute("ANALYZE index_passage, index_embedding, index_segment, retrieval_document")
         with enter(organization):
             Message.objects.update(cache_key=None)  # So that no answer of an earlier run is used again.
-            keys[slug] = create_key(first_owner(), "Benchmark")[1]
+            learner, browser = Member.objects.create(email=f"{uuid4()}@example.org", role=Role.LEARNER), Client()
+            Course.objects.get().enrolments.create(member=learner, role="learner")
+            browser.force_login(learner)
+            keys[slug] = create_key(first_owner(), "Benchmark")[1], browser.cookies[settings.SESSION_COOKIE_NAME].value
     print(json.dumps(keys))
 
 

@@ -12,6 +12,7 @@ import sys
 import threading
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -80,10 +81,11 @@ class Run:
         self.asked: list[Asking] = []
         self.rows: list[list[object]] = []
 
-    def phase(self, name: str, rate: float, seconds: float) -> None:
+    def phase(self, name: str, rate: float, seconds: float, on_page: bool = False) -> None:
         before, watch = totals(self.campus), Watch(self.campus)
         watch.start()
-        asked = uvloop.run(arrivals(self.campus.instance.url, self.askings, rate, seconds))
+        askings = (replace(asking, on_page=on_page) for asking in self.askings)
+        asked = uvloop.run(arrivals(self.campus.instance.url, askings, rate, seconds))
         watch.done.set()
         watch.join()
         spent, served = totals(self.campus) - before, [one for one in asked if is_served(one)]
@@ -105,7 +107,7 @@ class Run:
         charged = self.campus.charged(self.schools)
         return {
             "errors": sum(not (is_served(one) or is_turned_away(one)) for one in self.asked),
-            "answers from the cache": sum(one.body["usage"]["cached"] for one in self.asked if is_served(one)),
+            "answers from the cache": sum(one.body.get("usage", {}).get("cached", 0) for one in self.asked),
             "citations of another organization": sum(one.cites_a_stranger for one in self.asked),
             "ledgers that differ from the answers delivered": sum(
                 charged[slug] - before != answered[slug] for slug, before in self.charged_before.items()
@@ -130,6 +132,7 @@ def parsed_arguments() -> argparse.Namespace:
     add("--peer-environment", type=Path, default=cache_dir() / "peer")
     add("--organizations", type=int, default=50)
     add("--rates", type=float, nargs="*", default=[30, 35, 50], help="questions a second")
+    add("--page-rates", type=float, nargs="*", default=[20, 25], help="the same, asked by signed-in learners")
     add("--seconds", type=float, default=20, help="at each rate")
     add("--burst", type=int, default=500, help="questions that arrive within one second")
     add("--flood", type=float, default=120, help="a rate far past capacity, kept up for 45 s")
@@ -147,6 +150,7 @@ def main() -> None:
         ]
         print(f"The default peer's median search takes {median:.0f} ms: {1000 / median:.2f} a second.")
         phases.insert(0, (f"{10_000 / median:.1f} a second, 10 times the peer", 10_000 / median, options.seconds))
+    phases += [(f"{rate:g} a second, on the chat page", rate, options.seconds, True) for rate in options.page_rates]
     if options.burst:
         phases.append((f"{options.burst} at once", options.burst, 1))
     if options.flood:
