@@ -6,7 +6,7 @@ from datetime import timedelta
 from allauth.mfa.models import Authenticator
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
-from django.db import connection, transaction
+from django.db import transaction
 from django.dispatch import Signal
 from django.template.loader import render_to_string
 from django.utils import timezone
@@ -19,6 +19,7 @@ from accounts.models import Link, Member
 from accounts.roles import require_authority
 from accounts.sso import password_users
 from tenants.context import current_organization
+from tenants.locks import wait_for_turn
 from tenants.problems import Conflict
 
 OWN_RESET_LIFETIME = timedelta(hours=2)
@@ -31,8 +32,7 @@ access_ended = Signal()
 
 def take_turns() -> None:
     """Changes to an organization's people run one at a time, so each checks rights against the one before."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [f"people {current_organization().id}"])
+    wait_for_turn("people", current_organization().id)
 
 
 def lock(member: Member) -> Member:

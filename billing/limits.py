@@ -5,10 +5,10 @@ from collections.abc import Callable
 from django.utils.translation import gettext as _
 
 from accounts.models import Member, Role
-from billing.locks import lock
 from billing.models import Account
 from billing.terms import Terms, account_of, current_terms
 from tenants.context import current_organization
+from tenants.locks import wait_for_turn
 from tenants.problems import Conflict, Problem
 
 INSTRUCTORS_ALWAYS_ALLOWED = 25
@@ -55,7 +55,7 @@ def check_instructors(adding: int = 1) -> None:
 def has_room(role: Role, adding: int, limit: int) -> bool:
     if adding <= 0:
         return True
-    lock("members", current_organization().id)
+    wait_for_turn("members", current_organization().id)
     return member_count(role) + adding <= limit
 
 
@@ -63,7 +63,7 @@ def check_pages(stored: Callable[[], int], adding: int) -> None:
     """Call in the transaction that stores them. `stored` counts the pages kept, less any that these replace."""
     limit = require_active().pages
     if limit is not None and adding > 0:
-        lock("pages", current_organization().id)
+        wait_for_turn("pages", current_organization().id)
         if (kept := stored()) + adding > limit:
             message = _(
                 "Your organization stores %(kept)d of the %(limit)d pages it may, so this does not fit. "

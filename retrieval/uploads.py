@@ -5,7 +5,7 @@ from typing import Any
 from uuid import uuid4
 
 from django.core.files import File
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils.translation import gettext as _
 
 from retrieval import files, queue, sharing, versions
@@ -17,6 +17,7 @@ from retrieval.readers.formats import suffix_of
 from retrieval.revisions import announce
 from retrieval.sharing import Access, AccessChanges
 from retrieval.signals import document_created
+from tenants.locks import wait_for_turn
 from tenants.problems import Conflict, Problem
 
 
@@ -48,9 +49,7 @@ def store(collection: Collection, upload: Upload) -> IngestJob:
         raise RefusedFile(str(refusal)) from None
     checksum = version.checksum = files.checksum_of(upload.file)
     # The document may not exist yet, so there is no row to lock.
-    with connection.cursor() as cursor:
-        key = f"{collection.id}:{upload.doc_id or checksum}"
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [key])
+    wait_for_turn("upload", f"{collection.id} {upload.doc_id or checksum}")
     known = {"doc_id": upload.doc_id} if upload.doc_id else {"source": name, "job__version__checksum": checksum}
     document = versions.locked_documents().filter(collection=collection, **known).first()
     if document:

@@ -19,18 +19,19 @@ class Argument(Expression):
         super().__init__()
         self.place = place
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (self,)
 
 
 def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row]]:
     """`build` runs once, on stand-ins for its arguments. Their values must be ones that psycopg takes as they are."""
 
     @cache
-    def written(count: int) -> tuple[QuerySet[Any, Row], Any, str, tuple[Any, ...]]:
+    def written(count: int) -> tuple[QuerySet[Any, Row], Any, str, Any]:
         queryset = build(*map(Argument, range(count)))
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        return queryset, compiler, *compiler.as_sql()
+        sql, parameters = compiler.as_sql()
+        return queryset, compiler, sql, parameters
 
     def run(*values: Any) -> list[Row]:
         template, compiler, sql, parameters = written(len(values))

@@ -9,9 +9,9 @@ from django.db import transaction
 from stripe.params import PriceCreateParams
 from stripe.params.billing_portal import ConfigurationCreateParams, ConfigurationUpdateParams
 
-from billing.locks import lock
 from billing.models import Pack, Plan
 from billing.payments.client import connect, field
+from tenants.locks import wait_for_turn
 
 Interval = Literal["month", "year"]
 MARK = "course_tutor"
@@ -48,7 +48,7 @@ def pack_offer(pack: Pack) -> Offer:
 @transaction.atomic
 def publish() -> dict[Offer, str]:
     """Returns the id of each price on sale."""
-    lock("catalogue")
+    wait_for_turn("catalogue")
     offers = [offer for plan in Plan.objects.all() for offer in (plan_offer(plan, "month"), plan_offer(plan, "year"))]
     offers += map(pack_offer, Pack.objects.all())
     with connect() as client:

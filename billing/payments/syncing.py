@@ -9,12 +9,12 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from billing.locks import lock
 from billing.models import Account, StripeEvent
 from billing.payments.client import connect
 from billing.payments.purchases import sync_purchases
 from billing.payments.subscriptions import GIVES_ACCESS, sync_subscription
 from billing.terms import account_of
+from tenants.locks import wait_for_turn
 from tenants.models import Organization
 
 logger = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ EVENTS_KEPT = timedelta(days=45)
 def locked(organization: Organization) -> Iterator[Account]:
     """The account as it is once the lock is ours. Questions do not wait for this lock."""
     with transaction.atomic():
-        lock("account", organization.id)
+        wait_for_turn("account", organization.id)
         yield account_of(organization)
 
 

@@ -5,9 +5,9 @@ from uuid import UUID
 from django.conf import settings
 from django.db.models import Q, Sum
 
-from retrieval.index import sql
 from retrieval.index.chunking import CHUNKER_VERSION
 from retrieval.index.models import Generation
+from tenants.locks import wait_for_turn
 
 # Shares of passages not in English. They lie apart, so that a course near one does not switch with every upload.
 BECOMES_MULTILINGUAL, BECOMES_ENGLISH = 0.1, 0.02
@@ -46,8 +46,7 @@ def calls_for_multilingual(serving: Generation) -> bool:
 
 def hold_roles(collection_id: UUID, *, to_change: bool = False) -> None:
     """Until the transaction ends, no other one changes which generation serves. Uploads share this lock."""
-    lock = "pg_advisory_xact_lock" if to_change else "pg_advisory_xact_lock_shared"
-    sql.run(f"SELECT {lock}(hashtextextended(%s, 0))", [f"roles of {collection_id}"])
+    wait_for_turn("roles", collection_id, shared=not to_change)
 
 
 def is_outdated(generation: Generation) -> bool:

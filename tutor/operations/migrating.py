@@ -8,6 +8,7 @@ from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django_tenants.utils import get_public_schema_name
 
+from tenants.locks import wait_for_turn
 from tenants.models import Organization
 from tutor.local.errors import CannotStart
 
@@ -64,8 +65,8 @@ def applied_migrations(schemas: list[str]) -> dict[str, Migrations]:
 # Left alone, Django commits a migration before it records it, and a kill between the two fails every later run.
 @transaction.atomic
 def _migrate_schema(schema: str) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [f"migrate {schema}"])
-        if schema != get_public_schema_name():
+    wait_for_turn("migration", schema)
+    if schema != get_public_schema_name():
+        with connection.cursor() as cursor:
             cursor.execute(f"CREATE SCHEMA IF NOT EXISTS {connection.ops.quote_name(schema)}")
     call_command("migrate_schemas", schema_name=schema, interactive=False, verbosity=0)

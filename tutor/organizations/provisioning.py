@@ -1,11 +1,12 @@
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils.translation import gettext as _
 
 from accounts import audit
 from accounts.models import Member, Role
 from tenants.context import enter
+from tenants.locks import wait_for_turn
 from tenants.models import Organization
 from tutor.organizations.slugs import validate_slug
 
@@ -18,9 +19,7 @@ def provision(slug: str, name: str, owner_email: str) -> Organization:
     except ValidationError:
         raise ValidationError(_("“%s” is not an email address.") % owner_email) from None
     with enter(None), transaction.atomic():
-        with connection.cursor() as cursor:
-            # One at a time, since no constraint can tell that two slugs look alike.
-            cursor.execute("SELECT pg_advisory_xact_lock(hashtext('provision'))")
+        wait_for_turn("provisioning")  # No constraint can tell that two slugs look alike.
         validate_slug(slug)
         organization = Organization(slug=slug, name=name.strip())
         organization.clean_fields(exclude=["schema_name"])
