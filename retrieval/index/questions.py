@@ -22,7 +22,7 @@ REFERS = regex.compile(
     r"""(?ix)
       \b (?: its?|they|them|their|he|she|him|his|her|else|again|another|the\ same|(?:which|the\ \w+)\ ones?
            | (?:this|that|these|those) (?!\ (?:course|class|module|semester|term|week|year)\b)
-           | dies\w*|da(?:von|mit|für|bei|zu|rüber|nach|uert\ das)|eso|esto|ello|cela|ça|celui|celle|isso|isto|ciò
+           | diese[mnrs]?|da(?:von|mit|für|bei|zu|rüber|nach|uert\ das)|eso|esto|ello|cela|ça|celui|celle|isso|isto|ciò
            | questo|dat|это\w*|он[аио]?|его|её|их ) \b
     | \b (?:das|es) (?:\ \p{Ll}+)? \W*$
     | [它他她那这] | それ|その|これ|この | 그것|그건
@@ -61,6 +61,7 @@ GLOSSARY = {
     "prerequisite": r"(?i:pre-?reqs?)",
 }
 SLANG = regex.compile("|".join(rf"\b({pattern})\b" for pattern in GLOSSARY.values()))
+LANGUAGES_WITH_LISTS = ("en", "de", "es", "fr", "it", "nl", "pt", "ru")
 MOST_WORDS = {"refers": 4, "varies": 2}
 
 
@@ -116,14 +117,16 @@ def clean(text: str) -> str:
 def lean_of(text: str) -> Lean:
     words = regex.findall(r"[\p{Han}\p{Hiragana}\p{Katakana}]{1,3}|\w+", HOW_MUCH.sub("", text.casefold()))
     count = sum(word not in REQUESTS and word not in function_words() for word in words)
-    if not count or QUESTION_WORD_ALONE.fullmatch(text) or (count <= MOST_WORDS["refers"] and REFERS.search(text)):
+    # In one language: "AI", "war" and "sin" are stop words of others.
+    names_nothing = any(set(words) - REQUESTS <= stop_words(language) for language in LANGUAGES_WITH_LISTS)
+    if names_nothing or QUESTION_WORD_ALONE.fullmatch(text) or (count <= MOST_WORDS["refers"] and REFERS.search(text)):
         return "refers"
     return "varies" if count <= MOST_WORDS["varies"] and VARIES.search(text) else ""
 
 
 @cache
 def function_words() -> frozenset[str]:
-    return frozenset().union(*map(stop_words, ("en", "de", "es", "fr", "it", "nl", "pt", "ru")))
+    return frozenset().union(*map(stop_words, LANGUAGES_WITH_LISTS))
 
 
 def question_terms(text: str, languages: Sequence[str]) -> list[int]:

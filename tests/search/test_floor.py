@@ -63,6 +63,13 @@ def test_good_turns_do_not_lift_a_later_question_over_the_floor(pottery):
     assert [question for question in questions if pottery.search(question, history=history).relevant] == []
 
 
+def test_nor_does_an_english_word_that_refers_back_in_another_language(pottery):
+    history = turns("What is bisque firing?")
+    questions = ["What is AI?", "What is war?", "What is a diesel engine?", "What happens when a star dies?"]
+
+    assert [question for question in questions if pottery.search(question, history=history).relevant] == []
+
+
 def test_a_terse_turn_on_the_same_subject_is_helped_over_the_floor_and_a_new_subject_is_not(pottery):
     history = turns("How hot does the kiln get in a glaze firing?")
 
