@@ -5,7 +5,7 @@ import regex
 
 from retrieval.index.candidates import Candidates
 from retrieval.index.evidence import Evidence
-from retrieval.index.questions import REFERS
+from retrieval.index.questions import points_back
 from retrieval.index.ranking import weighed
 
 # Added to the margin where a question, or the material, says little. Too few such cases are labelled to fit these.
@@ -60,7 +60,7 @@ def allowance(found: Candidates, question_scale: tuple[float, float]) -> float:
     varies_within_material = question.lean == "varies" and keywords.known[keywords.order].all()
     by_kind = max(
         ABOUT_THE_COURSE * bool(COURSE_WORDS.search(question.text)),
-        REFERS_BACK * bool(question.earlier and (varies_within_material or REFERS.search(question.text))),
+        REFERS_BACK * bool(question.earlier and (varies_within_material or points_back(question.text))),
     )
     factor, offset = question_scale
     likeness = factor * found.cosine_to_earlier + offset if question.earlier else 0.0

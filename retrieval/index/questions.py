@@ -28,6 +28,11 @@ REFERS = regex.compile(
     | [它他她那这] | それ|その|これ|この | 그것|그건
     """
 )
+# An "it" that stands for what follows, as in "How long does it take to boil an egg?", or for the weather.
+EMPTY_IT = regex.compile(
+    r"""(?ix) \b it (?=\ (?: (?:takes?|costs?|possible|hard|easy|difficult|safe|legal)\ to\ \w+\ (?:an?|the|my|your)
+                           | (?:going\ to\ )? (?:rain|snow)(?:ing)? ) \b )"""
+)
 VARIES = regex.compile(
     r"(?i)^\W*(?:and|but|or|(?:what|how) about|what if|i meant?|und|aber|y|pero|et|mais|e|mas|ma|en|а|и|но)\b|呢\W*$"
 )
@@ -114,12 +119,16 @@ def clean(text: str) -> str:
     return " ".join(regex.sub(r"[\p{Cc}\p{Cs}]", " ", text).split())
 
 
+def points_back(text: str) -> bool:
+    return bool(REFERS.search(EMPTY_IT.sub("", text)))
+
+
 def lean_of(text: str) -> Lean:
     words = regex.findall(r"[\p{Han}\p{Hiragana}\p{Katakana}]{1,3}|\w+", HOW_MUCH.sub("", text.casefold()))
     count = sum(word not in REQUESTS and word not in function_words() for word in words)
     # In one language: "AI", "war" and "sin" are stop words of others.
     names_nothing = any(set(words) - REQUESTS <= stop_words(language) for language in LANGUAGES_WITH_LISTS)
-    if names_nothing or QUESTION_WORD_ALONE.fullmatch(text) or (count <= MOST_WORDS["refers"] and REFERS.search(text)):
+    if names_nothing or QUESTION_WORD_ALONE.fullmatch(text) or (count <= MOST_WORDS["refers"] and points_back(text)):
         return "refers"
     return "varies" if count <= MOST_WORDS["varies"] and VARIES.search(text) else ""
 

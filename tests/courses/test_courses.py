@@ -1,4 +1,10 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+
+import pytest
+from django.db import connection
+from django.http import Http404
 
 from accounts.models import AuditEntry
 from retrieval import ingest
@@ -6,9 +12,16 @@ from retrieval.index import api as index
 from retrieval.index import segments
 from retrieval.index.models import Passage
 from retrieval.models import Collection, Document
+from retrieval.signals import document_created
+from tenants.context import enter
 from tests.courses.driving import GLAZE, KILN, address, send, sources, texts
 from tests.courses.working import Worker, stored_files
+from tests.database import execute
 from tests.documents import add_document, make_zip
+from tests.live import wait_for
+from tutor.courses.access import own_seat_in
+from tutor.courses.courses import delete_course
+from tutor.courses.documents import write_note
 from tutor.courses.models import Course, Group
 
 
@@ -89,6 +102,32 @@ def test_deleting_a_course_leaves_nothing(school):
 
     assert [model.objects.count() for model in (Course, Collection, Document, Passage)] == [0] * 4
     assert stored_files() == []
+
+
+def test_deleting_a_course_waits_for_an_upload_and_a_later_one_is_told_that_it_is_gone(school, monkeypatch):
+    Worker(monkeypatch)
+    seat, storing = own_seat_in(school.instructor, school.course.id), threading.Event()
+
+    def once_the_deletion_waits(**kwargs):
+        storing.set()
+        wait_for(lambda: execute("SELECT 1 FROM pg_locks WHERE NOT granted"), 10)
+
+    def delete():
+        storing.wait(10)
+        with enter(school.organization):
+            delete_course(seat)
+        connection.close()
+
+    document_created.connect(once_the_deletion_waits)
+    with ThreadPoolExecutor() as threads:
+        deleting = threads.submit(delete)
+        write_note(seat, "note.md", "Kilns are hot.")
+        deleting.result()
+    document_created.disconnect(once_the_deletion_waits)
+
+    assert (Document.objects.count(), stored_files()) == (0, [])
+    with pytest.raises(Http404):
+        write_note(seat, "late.md", "So are ovens.")
 
 
 def test_an_archived_course_is_read_but_takes_no_documents(school):

@@ -43,6 +43,7 @@ def test_and_refuses_what_it_does_not(pottery):
     [
         (["What is bisque firing?"], "And how hot is that?", "1,000 degrees"),
         (["What is bisque firing?", "And how hot is that?"], "How long does it take?", "eight hours"),
+        (["What is bisque firing?"], "How long does it take to finish?", "eight hours"),
         (["What is wedging?"], "Why?", "air pockets"),
         (["What is wedging?"], "Can you explain that more simply?", "air pockets"),
         (["How do I glaze a pot?"], "When is the studio open?", "Tuesdays"),
@@ -59,6 +60,7 @@ def test_a_follow_up_uses_the_history_and_a_new_subject_does_not(pottery, histor
 def test_good_turns_do_not_lift_a_later_question_over_the_floor(pottery):
     history = turns("What is bisque firing?", "And how hot is that?")
     questions = ["Who won the 1998 World Cup?", "And how do vaccines work?", "What about vaccines?", "Paris"]
+    questions += ["Is it going to rain tomorrow?", "How long does it take to learn a language?"]
 
     assert [question for question in questions if pottery.search(question, history=history).relevant] == []
 

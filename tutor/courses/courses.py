@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import F, Sum
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -15,6 +16,7 @@ from retrieval import cascade, copying, documents, revisions, versions
 from retrieval.models import Collection, Document, DocumentVersion
 from retrieval.sharing import Access
 from retrieval.storage import stored_pages
+from tenants.locks import wait_for_turn
 from tenants.problems import Conflict
 from tutor.courses.access import Seat
 from tutor.courses.models import Course, CourseRole, Enrolment, Group, Kind, Material
@@ -28,6 +30,12 @@ class CourseArchived(Conflict):
 def require_open(course: Course) -> None:
     if course.archived_at:
         raise CourseArchived(_("This course is archived. An instructor can restore it in its settings."))
+
+
+def keep_from_deletion(course: Course) -> None:
+    """Until the transaction ends. Call it before taking any other lock."""
+    wait_for_turn("course", course.id, shared=True)
+    get_object_or_404(Course, id=course.id)
 
 
 @transaction.atomic
@@ -102,6 +110,7 @@ def delete_course(seat: Seat) -> None:
     """With its documents, files, enrolments and conversations."""
     seat.require_instructor()
     course, collection = seat.course, seat.course.collection
+    wait_for_turn("course", course.id)
     audit.record("course.deleted", by=seat.member, target=course)
     documents.remove(collection.documents.all())
     cascade.delete(Course.objects.filter(id=course.id))

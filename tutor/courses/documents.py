@@ -19,7 +19,7 @@ from retrieval.readers.formats import FORMATS, suffix_of
 from retrieval.sharing import AccessChanges
 from retrieval.storage import stored_pages
 from tutor.courses.access import Seat
-from tutor.courses.courses import require_open
+from tutor.courses.courses import keep_from_deletion, require_open
 from tutor.courses.models import Kind, Material, Visibility
 
 MATERIAL_FIELDS = ("kind", "pinned", "due_at")
@@ -65,6 +65,7 @@ def store(seat: Seat, file: File, name: str, suffix: str, doc_id: str | None, de
     access = access_changes(seat, details)
     upload = uploads.Upload(file, name, doc_id, details.get("title"), details.get("metadata"), access, suffix=suffix)
     with transaction.atomic():
+        keep_from_deletion(seat.course)
         job = uploads.store(seat.course.collection, upload)
         document = job.version.document
         fields = material_changes(details) | {"course": seat.course, "is_note": bool(suffix)}
