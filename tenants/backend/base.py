@@ -15,6 +15,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         if self.pool:
             schemas = self._get_cursor_search_paths()
             try:
+                connection.autocommit = True  # It is off on one that was given back in mid-transaction.
                 # The first statement would have to set this anyway.
                 connection.execute(f"SET search_path = {','.join(map(base.quote_schema_name, schemas))}")
             except psycopg.OperationalError:

@@ -1,8 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
 
 import httpx
 import pytest
-from django.db import ProgrammingError
+from django.db import ProgrammingError, connection, transaction
 from django.utils import timezone
 
 from accounts.models import ApiKey, AuditEntry
@@ -58,3 +60,19 @@ def test_a_chore_runs_when_due_in_its_own_organization_even_if_another_fails(sch
     with enter(other_school.organization):
         assert Course.objects.get().title == "Pottery 101"
     assert [chore.function.rsplit(".")[-1] for chore in Chore.objects.all()] == ["fail"]
+
+
+def test_a_connection_given_back_in_mid_transaction_serves_the_next_request(school):
+    def abandon():
+        with enter(school.organization), transaction.atomic():
+            Course.objects.update(title="Abandoned")
+            connection.close()
+
+    def titles():
+        with enter(school.organization), closing(connection):
+            return [course.title for course in Course.objects.all()]
+
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(abandon).result()
+        for _ in range(connection.pool.max_size):
+            assert thread.submit(titles).result() == ["Pottery 101"]
