@@ -12,6 +12,7 @@ from retrieval.readers.characters import is_code_font, letters
 from retrieval.readers.markup import Element, parse_xml
 from retrieval.readers.source import Source, open_zip
 from retrieval.readers.styles import SMALLEST_POINTS
+from retrieval.readers.translation import _
 
 W = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 NAMESPACES = {
@@ -34,6 +35,8 @@ SHOWN_MARGINS = (
     "//w:sectPr/*[self::w:headerReference or self::w:footerReference]"
     f"[@w:type='default' or @w:type='first' and ../w:titlePg{ON}]/@r:id"
 )
+# Over 8 by 3 cm, which logos and icons seldom are. A centimetre has 360,000 of these units.
+LARGE_PICTURES = "//w:drawing[.//*[local-name()='blip']]/*/*[local-name()='extent'][@cx > 2880000 and @cy > 1080000]"
 SHORTEST_MARGIN = 12  # Letters and digits: more than "Page 10 of 12" has.
 
 
@@ -45,6 +48,8 @@ def read(source: Source, out: Builder) -> None:
             if name.startswith(TEXT_PARTS) and name.endswith(".xml"):
                 part = parse_xml(package.read(name))
                 drop_hidden(part, styles, out)
+                if find(part, LARGE_PICTURES):
+                    out.warn(_("Its pictures were not read. If one holds text or a table, upload that picture too."))
                 mark_powers(part)
                 mark_code(part)
                 copy.writestr(name, etree.tostring(part, encoding="utf-8"))

@@ -40,6 +40,18 @@ def test_hidden_runs_of_a_word_document_are_left_out(properties):
     assert (extraction.text, extraction.warnings) == ("Shown", [HIDDEN_TEXT])
 
 
+@pytest.mark.parametrize(("centimetres", "warnings"), [(12, 1), (2, 0)])
+def test_staff_are_told_of_a_picture_in_a_word_document_unless_it_is_a_logo(centimetres, warnings):
+    size, drawing = centimetres * 360_000, "http://schemas.openxmlformats.org/drawingml/2006"
+    picture = (
+        f'<w:r><w:drawing><inline xmlns="{drawing}/wordprocessingDrawing"><extent cx="{size}" cy="{size}"/>'
+        f'<graphic xmlns="{drawing}/main"><blip/></graphic></inline></w:drawing></w:r>'
+    )
+    extraction = read("a.docx", docx(f"<w:p>{run('The schedule:')}{picture}</w:p>"))
+    assert ["pictures were not read" in warning for warning in extraction.warnings] == [True] * warnings
+    assert not extraction.has_hidden_parts
+
+
 def test_rtf_loses_no_letter_after_an_apostrophe():
     assert read("a.rtf", r"{\rtf1\ansi Don\u8217't miss Jo\u8217?s caf\'e9.\par}").text == "Don’t miss Jo’s café."
 

@@ -116,6 +116,30 @@ def test_running_headers_are_kept_once_and_page_numbers_never():
     assert (text.count("Physics 201"), text.count("Page"), text.count("Problem"), text.count(PROSE)) == (1, 0, 4, 4)
 
 
+def test_a_footer_that_only_repeats_the_title_slide_is_dropped():
+    def title(sheet):
+        sheet.write(40, 250, "Sorting in practice", size=20)
+        sheet.write(40, 200, "Ada Okafor", "7 February 2027")
+
+    def slide(sheet):
+        sheet.write(40, 200, f"Pass {sheet.getPageNumber()} moves the largest item to the end.", PROSE[:50])
+        sheet.write(40, 10, f"Ada Okafor - Sorting in practice, 7 February 2027 {sheet.getPageNumber()}/4", size=6)
+
+    assert read_pages(title, slide, slide, slide, pagesize=(400, 300)).text.count("Okafor") == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "title"), [("An Introduction to", "An Introduction to Heat"), ("North College", "North College")]
+)
+def test_a_title_that_breaks_off_goes_on_in_the_next_line(first, title):
+    def page(sheet):
+        sheet.write(200, 720, first, font="Helvetica-Bold", size=16)
+        sheet.write(200, 692, "Heat", font="Helvetica-Bold", size=16)
+        prose(sheet)
+
+    assert read_pages(page).title == title
+
+
 def test_a_last_line_that_repeats_a_number_is_no_footer():
     extraction = read_pages(prose, lambda sheet: sheet.write(72, 60, "The exam opens on 12/12 at 12."))
     assert blocks(extraction, "page")[-1] == ("paragraph", "The exam opens on 12/12 at 12.", 2)

@@ -13,6 +13,7 @@ from retrieval.readers.pdf.tables import Table
 
 DEEPEST = 6
 NUMBERING = re.compile(r"(?:\w+ )?(?:\d+(?:\.\d+)*|[IVX]+|[A-Z])[.):]? ")
+BREAKS_OFF = re.compile(r" [a-z]{1,3}$")  # With a word such as "to", "the" or "die".
 Look = tuple[int, bool, bool]  # Size, capitals, bold: the greater, the higher the heading.
 
 
@@ -54,13 +55,21 @@ def mark_headings(pages: list[Page], bookmarks: dict[tuple[int, str], int], body
 
 
 def with_whole_titles(blocks: list[Paragraph | Table], body: Body) -> list[Paragraph | Table]:
-    """Books print "Chapter 3" above the chapter's name."""
+    """Books print "Chapter 3" above the chapter's name, and a title page sets its lines far apart."""
     match blocks:
         case [Paragraph() as number, Paragraph() as name, *_] if (
             re.fullmatch(r"\w+ (?:\d+|[IVX]+|[A-Z])", number.text)
             and 1.5 * body.size < number.lines[0].size <= name.lines[0].size
         ):
             name.text = f"{number.text} {name.text}"
+            return blocks[1:]
+        case [Paragraph() as start, Paragraph() as end, *_] if (
+            BREAKS_OFF.search(start.text)
+            and look_of(start) == look_of(end)
+            and end.lines[0].size > 1.15 * body.size
+            and 0 < end.lines[0].y - start.lines[-1].y < 2 * end.lines[0].size
+        ):
+            end.text = f"{start.text} {end.text}"
             return blocks[1:]
     return blocks
 

@@ -29,8 +29,11 @@ def drop_furniture(pages: list[Page], body: Body) -> None:
     known = {
         wording(line) for page in pages for line in page.lines if id(line) not in furniture and len(line.text) < 80
     }
+    # A deck's footer is put together from its title slide, and its navigation bar from the contents.
+    front = {word for page in pages[:2] for line in page.lines if id(line) not in furniture for word in words_in(line)}
     for key, line in list(furniture.items()):
-        if len(words := wording(line)) > SHORTEST_WORDING and words not in known:
+        is_new = (words := wording(line)) not in known and not front.issuperset(words_in(line))
+        if is_new and len(words) > SHORTEST_WORDING:
             known.add(words)
             del furniture[key]
     for page in pages:
@@ -42,6 +45,11 @@ def drop_furniture(pages: list[Page], body: Body) -> None:
 
 def wording(line: Line) -> str:
     return "".join(filter(str.isalpha, line.text)).casefold()
+
+
+def words_in(line: Line) -> list[str]:
+    """Without the "2/28" of a slide's counter."""
+    return re.findall(r"\w+", re.sub(r"\d+ ?/ ?\d+$", "", line.text.casefold()))
 
 
 def in_margins(page: Page, body: Body) -> list[Line]:
