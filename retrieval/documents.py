@@ -18,18 +18,30 @@ from retrieval.signals import documents_removed
 def revise(
     document: Document, access: AccessChanges, *, title: str | None = None, metadata: dict[str, Any] | None = None
 ) -> Document:
-    """Takes effect at once. The access given to an archive passes to its items, but opens none that was hidden."""
+    """Takes effect at once."""
     document = versions.lock(document)
     uploads.describe(document, title, metadata)
-    items = list(versions.locked_documents().filter(archive=document)) if access else []
-    document.hidden_by_staff = access.get("staff_only", document.hidden_by_staff)
     document.save()
+    share_locked([document], access)
+    return document
+
+
+@transaction.atomic
+def share(chosen: QuerySet[Document], access: AccessChanges) -> None:
+    share_locked(list(versions.locked_in_order().filter(id__in=chosen.values("id"))), access)
+
+
+def share_locked(documents: list[Document], access: AccessChanges) -> None:
+    """The access given to an archive passes to its items, but opens none that was hidden."""
+    for document in documents:
+        document.hidden_by_staff = access.get("staff_only", document.hidden_by_staff)
     for_hidden = access.copy()
     if not for_hidden.get("staff_only"):
         for_hidden.pop("staff_only", None)
-    inherited = {item: for_hidden if item.hidden_in_archive or item.hidden_by_staff else access for item in items}
-    give_access({document: access} | inherited)
-    return document
+    changes = dict.fromkeys(documents, access)
+    for item in versions.locked_in_order().filter(archive__in=documents) if access else []:
+        changes.setdefault(item, for_hidden if item.hidden_in_archive or item.hidden_by_staff else access)
+    give_access(changes)
 
 
 def give_access(changes: Mapping[Document, AccessChanges]) -> None:
@@ -37,7 +49,7 @@ def give_access(changes: Mapping[Document, AccessChanges]) -> None:
     for document, own in changes.items():
         Access.of(document).changed(own).give_to(document)
         document.updated_at = timezone.now()
-    Document.objects.bulk_update(changes, ["staff_only", "groups", "release_at", "updated_at"])
+    Document.objects.bulk_update(changes, ["staff_only", "hidden_by_staff", "groups", "release_at", "updated_at"])
     by_job = {document.job_id: own for document, own in changes.items()}
     waiting = list(IngestJob.objects.filter(id__in=list(filter(None, by_job))).exclude(access={}))
     for job in waiting:
@@ -49,7 +61,7 @@ def give_access(changes: Mapping[Document, AccessChanges]) -> None:
 @transaction.atomic
 def remove(chosen: QuerySet[Document]) -> None:
     """Text, passages, vectors and files, and an archive's items. A worker that is busy with one loses its lease."""
-    locked = versions.locked_documents().order_by("id")
+    locked = versions.locked_in_order()
     wholes = list(locked.filter(id__in=chosen.values("id"), archive=None))
     items = list(locked.filter(Q(archive__in=wholes) | Q(id__in=chosen.exclude(archive=None).values("id"))))
     if not (doomed := [*items, *wholes]):

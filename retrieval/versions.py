@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -20,6 +20,11 @@ NO_TEXT: dict[str, object] = {"text": "", "blocks": [], "page_count": None, "pag
 def locked_documents() -> QuerySet[Document]:
     """The order of locks is: archives, other documents, their jobs, and the collection last."""
     return Document.objects.select_for_update(no_key=True, of=["self"])
+
+
+def locked_in_order() -> QuerySet[Document]:
+    """For locking several, so that two such transactions cannot each wait for the other."""
+    return locked_documents().order_by(F("archive").asc(nulls_first=True), "created_at", "id")
 
 
 def lock(document: Document) -> Document:

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from accounts.links import make_links
 from accounts.models import Link
-from retrieval.models import IngestJob
+from retrieval.models import Document, IngestJob
 from tests.chat.asking import Asker
 from tests.documents import add_document, make_zip
 from tests.scenarios.belongings import belongings_of
@@ -15,7 +15,7 @@ from tutor.chat.models import Conversation, Message
 
 
 def test_copying_deleting_sharing_and_exporting_make_no_more_queries_for_more_rows(school):
-    values, ask = belongings_of(school), Asker(school)
+    values, ask, browser = belongings_of(school), Asker(school), school.client(school.owner)
     owner, course = school.api(school.owner), f"/api/v1/courses/{school.course.id}"
 
     def grow(files, messages):
@@ -35,10 +35,18 @@ def test_copying_deleting_sharing_and_exporting_make_no_more_queries_for_more_ro
         IngestJob.objects.update(status="running")
         return owner.post(f"/api/v1/ingest/jobs/{archive.job_id}/cancel")
 
+    def tick_all(action, ids):
+        reply = browser.post(f"/courses/{school.course.id}/documents/several", {"action": action, "documents": ids})
+        assert not Document.objects.filter(id__in=ids, staff_only=False).exists()
+        return reply
+
     def counts(archive):
+        ids = list(school.course.collection.documents.values_list("id", flat=True))
         calls = [
             lambda: owner.post(f"{course}/copies", {"title": "Copy"}),
             lambda: owner.patch(f"{course}/documents/all", {"visibility": "staff"}),
+            lambda: tick_all("staff", ids),
+            lambda: tick_all("delete", ids),
             lambda: cancel(archive),
             lambda: owner.delete(f"{course}/documents/all"),
             lambda: owner.delete(course),
@@ -50,7 +58,7 @@ def test_copying_deleting_sharing_and_exporting_make_no_more_queries_for_more_ro
         for call in calls:
             with transaction.atomic(), CaptureQueriesContext(connection) as queries:
                 reply = call()
-                assert reply.status_code < 300 and reply.getvalue() is not None
+                assert reply.status_code < 400 and reply.getvalue() is not None
                 connection.check_constraints()
                 transaction.set_rollback(True)
             yield sum(not query["sql"].startswith("SET") for query in queries)

@@ -11,7 +11,7 @@ from tests.fakes.anthropic import Reply
 from tests.practice.practising import CELLS, ENERGY, WATER, Practiser, about, add_cells, agrees, writes
 from tutor.courses.access import instructor_seat_in
 from tutor.courses.courses import copy_course
-from tutor.courses.documents import delete_document, update_document
+from tutor.courses.documents import delete_documents, update_document
 from tutor.llm.models import MaskedDocument
 from tutor.practice.mastery import class_mastery
 from tutor.practice.models import Card, Item
@@ -121,7 +121,7 @@ def test_items_follow_their_source(school):
 
     update_document(seat, document, visibility="staff")
     assert (learner.reload()["steps"], learner.record()["topics"]) == ([], [])
-    delete_document(seat, document)
+    delete_documents(seat, document)
     assert not Item.objects.exists()
 
 

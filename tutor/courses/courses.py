@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import F, Sum
+from django.db.models import Sum
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -91,8 +91,7 @@ def copy_course(seat: Seat, title: str, *, shift_days: int = 0) -> Course:
         limited_to = [groups[each].id if each in groups else each for each in original.groups]
         return Access(original.staff_only or is_open_key, limited_to, release_at)
 
-    locked = versions.locked_documents().filter(collection_id=seat.course.collection_id).select_related("material")
-    originals = locked.order_by(F("archive").asc(nulls_first=True), "created_at")
+    originals = versions.locked_in_order().filter(collection_id=seat.course.collection_id).select_related("material")
     copies = copying.copy_documents({original: access_to(original) for original in originals}, course.collection)
     materials = [original.material for original in originals if original.id in copies]
     for material in materials:

@@ -1,5 +1,6 @@
 """What instructors do with a course's documents."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, TypedDict, Unpack
 from uuid import UUID
@@ -8,9 +9,11 @@ from django.core.exceptions import ValidationError
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts import audit
+from accounts.models import AuditEntry
 from billing.limits import check_pages, require_active
 from retrieval import documents, jobs, uploads
 from retrieval.models import Document, IngestJob
@@ -89,10 +92,27 @@ def update_document(seat: Seat, document: Document, **details: Unpack[Details]) 
 
 
 @transaction.atomic
-def delete_document(seat: Seat, document: Document) -> None:
+def set_visibility(seat: Seat, chosen: Sequence[Document], visibility: str) -> None:
     seat.require_instructor()
-    audit.record("document.deleted", by=seat.member, target=document, course=str(seat.course.id))
-    documents.remove(Document.objects.filter(id=document.id))
+    record_each("document.changed", seat, chosen, visibility=visibility)
+    documents.share(rows_of(chosen), access_changes(seat, {"visibility": visibility}))
+
+
+@transaction.atomic
+def delete_documents(seat: Seat, *chosen: Document) -> None:
+    seat.require_instructor()
+    record_each("document.deleted", seat, chosen)
+    documents.remove(rows_of(chosen))
+
+
+def rows_of(chosen: Sequence[Document]) -> QuerySet[Document]:
+    return Document.objects.filter(id__in=[document.id for document in chosen])
+
+
+def record_each(action: str, seat: Seat, chosen: Sequence[Document], **details: object) -> None:
+    AuditEntry.objects.bulk_create(
+        audit.entry(action, by=seat.member, target=each, course=str(seat.course.id), **details) for each in chosen
+    )
 
 
 @transaction.atomic

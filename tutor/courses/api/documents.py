@@ -103,7 +103,7 @@ class DocumentDetail(Endpoint):
     def delete(self, request: Request, course_id: UUID, doc_id: str) -> Response:
         """Removes its text, vectors and file; of an archive, those of all its items."""
         seat = instructor_seat_in(self.member, course_id)
-        documents.delete_document(seat, document_named(seat, doc_id))
+        documents.delete_documents(seat, document_named(seat, doc_id))
         return Response(status=204)
 
 

@@ -92,11 +92,10 @@ def change_several(request: HttpRequest, course_id: UUID) -> HttpResponse:
         # Ticking every row is the usual way to share a course's files.
         messages.warning(request, _("Answer keys were left as they are. To release one, edit it by itself."))
         chosen = chosen.exclude(material__kind=Kind.ANSWER_KEY)
-    for document in chosen:
-        if action == "delete":
-            documents.delete_document(seat, document)
-        else:
-            documents.update_document(seat, document, visibility=action)
+    if action == "delete":
+        documents.delete_documents(seat, *chosen)
+    else:
+        documents.set_visibility(seat, list(chosen), action)
     done = ngettext("Done for %d document.", "Done for %d documents.", len(chosen))
     messages.success(request, done % len(chosen))
     return redirect("courses:documents", course_id)
@@ -170,6 +169,6 @@ def retry(request: HttpRequest, course_id: UUID, document_id: UUID) -> HttpRespo
 
 @require_POST
 def delete(request: HttpRequest, course_id: UUID, document_id: UUID) -> HttpResponse:
-    documents.delete_document(*managed(request, course_id, document_id))
+    documents.delete_documents(*managed(request, course_id, document_id))
     messages.success(request, _("The document is deleted, and the tutor no longer uses it."))
     return redirect("courses:documents", course_id)

@@ -12,7 +12,7 @@ from tenants.context import enter
 from tenants.problems import Problem
 from tutor.courses import syncing
 from tutor.courses.access import Seat, instructor_seat_in
-from tutor.courses.documents import delete_document
+from tutor.courses.documents import delete_documents
 from tutor.courses.lookups import course_called, organization_called
 
 POLL_SECONDS = 0.3
@@ -56,9 +56,9 @@ class Command(BaseCommand):
             self.stdout.write(line)
         failed = len(refusals) + self.report(Document.objects.filter(job__in=jobs))
         gone = syncing.left_behind(seat, folder, entries)
+        if delete:
+            delete_documents(seat, *gone)
         for document in gone:
-            if delete:
-                delete_document(seat, document)
             self.stdout.write(
                 f"{document.source}: " + ("deleted" if delete else "no longer in the folder; see --delete")
             )
