@@ -12,10 +12,10 @@ from tenants.chores import run_due
 from tests.chat.asking import HANDBOOK, Asker, page_of, stock
 from tests.documents import add_document
 from tests.fakes.anthropic import Fault, Reply, Stall, Text, ToolUse
-from tutor.chat import finding
+from tutor.chat import finding, phrases
 from tutor.chat.models import ContextLines, Message
 from tutor.courses.access import instructor_seat_in
-from tutor.courses.documents import delete_document, update_document
+from tutor.courses.documents import delete_documents, update_document
 
 EXAM = "When is the final exam?"
 CITED = Text("On 14 December.", cite="14 December")
@@ -30,6 +30,14 @@ def ask(school):
 def questions_charged():
     assert not Reservation.objects.exists()
     return Entry.objects.filter(is_question=True).count()
+
+
+def test_a_refusal_says_so_when_a_document_for_this_learner_is_still_being_read(ask, school):
+    for visibility, notice in (("staff", None), ("learners", phrases.say("still_reading", "en"))):
+        document = add_document(school, f"{visibility}.md", "Aprons hang by the door.", visibility=visibility)
+        IngestJob.objects.filter(id=document.job_id).update(status=Status.RUNNING)
+        answer = ask("Who wrote Hamlet?")
+        assert (answer["outcome"], answer["notice"]) == ("refused", notice)
 
 
 def test_a_simple_question_is_one_call_and_keeps_its_trace_usage_and_versions(ask, anthropic):
@@ -180,7 +188,7 @@ def test_what_was_withdrawn_leaves_the_history_and_the_page(school, anthropic, s
         "14 December"
         not in page + school.client(school.learner).get(f"/messages/{quoted['message_id']}/citations/1").text
     )
-    delete_document(seat, syllabus)
+    delete_documents(seat, syllabus)
     assert Message.objects.values_list("answer", "citations__quote").get(id=quoted["message_id"]) == ("", "")
 
     add_document(school, "handbook.md", HANDBOOK.replace("pushes air", "works air"), doc_id=handbook.doc_id)

@@ -9,9 +9,9 @@ from django.db import transaction
 
 from accounts import audit
 from billing.prices import Usage
-from retrieval.audience import Audience
+from retrieval.audience import Audience, readable_documents
 from retrieval.index.api import Hit
-from retrieval.models import DocumentVersion
+from retrieval.models import UNFINISHED, DocumentVersion
 from tenants.metrics import QUESTIONS
 from tutor.chat import phrases, quote_layout, quoting
 from tutor.chat.drafts import Draft
@@ -66,12 +66,14 @@ class Answer:
         self.message.intent, self.distress, self.hint = Intent.SUPPORT, None, None
         self.say(support_message(language))
 
-    def refuse(self, found: Found) -> None:
+    def refuse(self, audience: Audience, found: Found) -> None:
         if self.distress:
             self.support(self.distress)
             return
         self.say(f"{phrases.REFUSAL} {self.phrase('refusal')}", Outcome.REFUSED)
         self.message.topics = found.topics
+        if readable_documents(audience).filter(job__status__in=UNFINISHED).exists():
+            self.message.notice = f"{self.message.notice} {self.phrase('still_reading')}".lstrip()
 
     def quote(self, audience: Audience, found: Found, cause: str = "") -> None:
         if self.hint:

@@ -176,7 +176,7 @@ class Generation:
         elif self.draft.refuses and self.answer.hint:
             self.answer.quote(self.brief.shelf.audience, self.found)
         elif self.draft.refuses:
-            self.answer.refuse(self.found)
+            self.answer.refuse(self.brief.shelf.audience, self.found)
         elif not self.draft.answer.strip():
             return self.failed(ModelFailure())
         elif reply.stop_reason in CUT_SHORT:

@@ -136,7 +136,7 @@ class Pipeline:
         if not (is_course_question or self.answer.distress) and sounds_distressed(self.audience, text):
             self.answer.distress = self.answer.language
         if not found.relevant:
-            self.answer.refuse(found)
+            self.answer.refuse(self.audience, found)
         elif not self.routes:
             self.answer.quote(self.audience, found)
         else:

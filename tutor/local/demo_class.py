@@ -72,6 +72,6 @@ def asked(seat: Seat, text: str, ago: timedelta = timedelta()) -> Message:
     if found.relevant:
         answer.quote(audience, found)
     else:
-        answer.refuse(found)
+        answer.refuse(audience, found)
     answer.finish()
     return answer.message
