@@ -15,6 +15,8 @@ def test_the_audit_log_says_what_each_answer_drew_on_but_not_who_asked_or_what(s
         "cited": [[str(syllabus.version_id), *each["span"]] for each in answer["citations"]],
     }
     assert str(syllabus.id) in school.client(school.owner).get("/audit?action=answer").text
+    assert answer["message_id"] not in school.client(school.owner).get("/audit").text
+    assert answer["message_id"] in school.client(school.owner).get("/audit.csv").getvalue().decode()
 
 
 def test_every_kind_of_export_is_logged(school):

@@ -16,6 +16,8 @@ PER_PAGE = 50
 def log(request: HttpRequest) -> HttpResponse:
     form = AuditSearchForm(request.GET)
     entries = audit.search(by=member_of(request), **valid_part_of(form))
+    if not request.GET.get("action"):  # One for every question would bury all that people did.
+        entries = entries.exclude(action="answer.given")
     page = Paginator(entries, PER_PAGE).get_page(request.GET.get("page"))
     context = {"form": form, "page": page, "lines": audit.named(list(page)), "actions": audit.recent_actions()}
     return render(request, "organizations/audit.html", context)
