@@ -1,9 +1,11 @@
 from importlib.resources import files
 
+import pptx
 from django.urls import reverse
 
 from tests.chat.asking import Asker, page_of, stock
 from tests.documents import add_document, make_pdf
+from tests.readers.samples import encoded
 
 NOTES = """# Studio notes
 
@@ -109,6 +111,18 @@ def test_a_quote_keeps_its_label_and_its_whole_list_and_leaves_other_rows_out(sc
     assert ask("What are the prerequisites?")["answer"].startswith("> Prerequisites\n>\n> CERAMICS 101 [1]")
     assert "Electric" not in ask("When is the gas kiln?")["answer"]
     assert "1. Dry the scraps.\n> 2. Soak them in water.\n> 3. Knead them." in ask("How do I recycle clay?")["answer"]
+
+
+def test_the_labels_of_a_diagram_are_not_quoted_but_a_list_of_numbers_is(school):
+    for number, opening in enumerate(["A kiln shelf rests on three posts.", "The studio fires glazes to these cones:"]):
+        deck = pptx.Presentation()
+        shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+        for row, text in enumerate([opening, "• 4", "• 6", "• 10"]):
+            shapes.add_textbox(0, row * 10**6, 10**6, 10**5).text = text
+        add_document(school, f"{number}.pptx", encoded(deck))
+    ask = Asker(school)
+    assert ask("What does a kiln shelf rest on?")["answer"] == "> A kiln shelf rests on three posts. [1]"
+    assert "10" in ask("Which cones does the studio fire glazes to?")["answer"]
 
 
 def test_the_first_quote_holds_the_kind_of_fact_that_is_asked_for(school):

@@ -1,7 +1,7 @@
 """Sentences in reading order, and what one of them needs from those around it."""
 
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 import regex
 
@@ -17,6 +17,7 @@ POINTS_BACK = regex.compile(r"(?:It|Its|This|That|These|Those|They|Their|He|She|
 ENDS_SENTENCE = regex.compile(r"[\p{Sentence_Terminal}:]\W*$")
 # A rule, a page number, or a line of a table of contents.
 SAYS_NOTHING = regex.compile(r"^[^\p{L}\p{N}]*$|^\d{1,3}$|(?:\. ?){6}")
+ONLY_LABELS = regex.compile(r"(?:[ |•]|\b(?:[A-Za-z]|\d{1,3})\b)+")
 ANNOUNCES = regex.compile(
     r"(?i)\b(?:as follows|the following|(?:two|three|four|five|several) (?:types|kinds|ways|parts))\b"
 )
@@ -45,6 +46,16 @@ def is_fragment(span: Span) -> bool:
 
 def can_stand(line: list[Span], at: int) -> bool:
     return not (line[at].is_heading or SAYS_NOTHING.search(line[at].text)) and header_of(line, at) != line[at].text
+
+
+def diagram_labels(line: list[Span]) -> list[Span]:
+    """A drawing on a page is read as several lines of lone letters and numbers, which nothing introduces."""
+
+    def is_label(at: int) -> bool:
+        return bool(line[at].hit.page and ONLY_LABELS.fullmatch(f"{header_of(line, at)} {line[at].text}"))
+
+    runs = (list(run) for found, run in groupby(range(len(line)), is_label) if found)
+    return [line[at] for run in runs if len(run) > 2 and not introduction_of(line, run[0]) for at in run]
 
 
 def header_of(line: list[Span], at: int) -> str:

@@ -10,7 +10,18 @@ import regex
 
 from retrieval.audience import Audience
 from retrieval.index.api import Hit, relevance
-from tutor.chat.lines import Place, can_stand, header_of, is_fragment, judged, lines_of, stems, subject_of, with_context
+from tutor.chat.lines import (
+    Place,
+    can_stand,
+    diagram_labels,
+    header_of,
+    is_fragment,
+    judged,
+    lines_of,
+    stems,
+    subject_of,
+    with_context,
+)
 from tutor.chat.quote_ranking import candidates, chances, cheap_signs, with_logits
 from tutor.chat.sources import CELL_BREAK, Span, sentences_of
 from tutor.chat.whole_documents import Whole
@@ -60,6 +71,9 @@ def best_sentences(audience: Audience, query: str, hits: Sequence[Hit], *, widen
             break
         said = {span.text for span in chosen}
         chosen.update(span for span in spans if span.text not in said)
+    labels = {span for line in lines if chosen.intersection(line) for span in diagram_labels(line)}
+    if max(chance, key=chance.__getitem__) not in labels:
+        chosen = chosen - labels or chosen
     for line in lines:
         if len(line) > 1 and line[0].is_heading and line[1] in chosen and is_fragment(line[1]):
             chosen.add(line[0])
