@@ -33,6 +33,7 @@ from tutor.local import postgres
 TOKEN = secrets.token_hex(20)
 PEER_QUESTIONS = 20
 SLOW_ANSWER_SECONDS = 30
+REFUSED_AT_MOST = 0.02  # These never stream, so that many more are asked.
 HEADERS = [
     *("", "asked", "served", "503", "errors", "shed", "first text p50, s", "p95, s", "most streaming"),
     *("CPU ms each: web", "PostgreSQL", "connections", "web and worker, MiB"),
@@ -163,7 +164,8 @@ def main() -> None:
             # Otherwise the first answers of a burst have ended before the last ones begin.
             campus.model.stop()
             campus.model.start(SLOW_ANSWER_SECONDS)
-            run.phase(f"{options.burst} at once, answers of {SLOW_ANSWER_SECONDS} s", options.burst, 1)
+            count = round(options.burst * (1 + REFUSED_AT_MOST))
+            run.phase(f"{count} at once, answers of {SLOW_ANSWER_SECONDS} s", count, 1)
         broken = run.broken_promises()
     show("Load", HEADERS, run.rows, ", ".join(f"{count} {what}" for what, count in broken.items()) + ".", digits=2)
     sys.exit(any(broken.values()))

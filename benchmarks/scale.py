@@ -23,7 +23,7 @@ from benchmarks.scratch import course_of, organization_in
 
 PASSAGES_EACH = 100
 QUESTIONS = 100
-FILTERED_TO_ONE_IN = (10, 25, 30, 1000)  # The middle two lie on either side of the change from a walk to a scan.
+FILTERED_TO_ONE_IN = (10, 15, 20, 1000)  # The middle two lie on either side of the change from a walk to a scan.
 COLLECTION, GROUP = UUID(int=1), UUID(int=2)
 
 

@@ -12,7 +12,7 @@ from retrieval.index.scope import Scope
 ENTRY = np.dtype([("passage", "<i8"), ("count", "u1"), ("length", "<u2")])
 K1, B = 1.2, 0.75
 # Past this many entries a question's commonest terms find no passages. They still count in the ranking.
-MOST_ENTRIES = 100_000
+MOST_ENTRIES = 60_000
 
 READ = """
     SELECT term, bytes, CASE WHEN bytes_so_far <= %(most_bytes)s OR bytes_so_far = bytes THEN (
@@ -83,7 +83,7 @@ def match(scope: Scope, weights: dict[int, float], count: int) -> Matches:
     }
     holders = np.zeros(len(weights))
     read = {}
-    for term, size, packed in sql.run(READ, parameters):
+    for term, size, packed in sql.fetch_bytes(READ, parameters):
         if packed:
             read[rows[term]] = packed
         else:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+import psycopg
 from django.db import connection, transaction
 
 
@@ -12,6 +13,12 @@ def run(statement: str, parameters: Sequence[Any] | Mapping[str, Any] | None = N
     with connection.cursor() as cursor:
         cursor.execute(statement, parameters)
         return cursor.fetchall() if cursor.description else []
+
+
+def fetch_bytes(statement: str, parameters: Mapping[str, Any]) -> list[tuple[Any, ...]]:
+    """For large `bytea` values, which Django's own cursor would have sent in hexadecimal."""
+    with connection.cursor(), connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
+        return cursor.execute(statement, parameters, binary=True).fetchall()
 
 
 def copy(table: str, columns: Mapping[str, str], rows: Iterable[Sequence[Any]]) -> None:

@@ -6,10 +6,10 @@ from retrieval.index import sql
 from retrieval.index.scope import Scope
 
 # Up to here a scan misses nothing, and is as fast as a walk that must pass over a million passages out of scope.
-MOST_SCANNED = 35_000
+MOST_SCANNED = 50_000
 LEAST_BEAM = 400
 # A filtered walk yields rows only roughly in order, so it is taken further than needed.
-OVERSHOOT = 2
+OVERSHOOT = 3
 
 SCAN = """
     SELECT id, -(vector <#> %(vector)s::halfvec) AS cosine FROM index_embedding
