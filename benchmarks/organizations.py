@@ -4,6 +4,7 @@ python -m benchmarks.organizations [--count 1000] [--folder KEEP]
 """
 
 import argparse
+import random
 import statistics
 import time
 from pathlib import Path
@@ -14,7 +15,7 @@ from benchmarks.bench import show
 from benchmarks.campus import Campus, School, campus_of
 from tests.live import CHECKOUT
 
-FEW, REQUESTS = 10, 200
+FEW, REQUESTS, ROUNDS = 10, 200, 8
 FILES = [CHECKOUT / "tutor" / "local" / "demo_course" / "syllabus.md"]
 
 
@@ -41,7 +42,10 @@ def figures(count: int, folder: Path | None) -> list[float]:
         campus.instance.start()
         start_up = 1000 * (time.perf_counter() - started)
         medians(campus, schools[:FEW])  # The new processes warm up.
-        return [start_up, *medians(campus, schools[:FEW]), *medians(campus, schools[::-1])]
+        few, many = medians(campus, schools[:FEW]), schools[-REQUESTS:]
+        # Each connection reads an organization's catalogue when it first serves it.
+        rounds = [medians(campus, random.Random(seed).sample(many, len(many))) for seed in range(ROUNDS)]
+        return [start_up, *few, *rounds[0], *rounds[-1]]
 
 
 def main() -> None:
@@ -51,7 +55,11 @@ def main() -> None:
     options = parser.parse_args()
     requests = [
         f"{request}, {who}"
-        for who in (f"the same {FEW} ask", "all take turns")
+        for who in (
+            f"the same {FEW} ask",
+            f"{REQUESTS} ask for the first time",
+            f"{REQUESTS} ask for the {ROUNDS}th time",
+        )
         for request in ("course list", "search")
     ]
     rows = zip(
