@@ -63,7 +63,7 @@ def proxy(stack, folder, port, machines):
     subprocess.run(["openssl", "req", "-x509", "-nodes", *subject, *files], check=True, capture_output=True)
     site = (CHECKOUT / "deploy" / "nginx.conf").read_text()
     for shipped, here in {
-        "server web:8000 fail_timeout=2s;": "".join(f"server 127.0.0.1:{m.port} fail_timeout=2s;" for m in machines),
+        "server web:8000 max_fails=0;": "".join(f"server 127.0.0.1:{m.port} max_fails=0;" for m in machines),
         "listen 80": f"listen 127.0.0.1:{free_port()}",
         "listen 443": f"listen 127.0.0.1:{port}",
         "/etc/nginx/tls": str(folder),

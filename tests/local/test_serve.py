@@ -5,6 +5,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import time
 import zipfile
 from urllib.parse import urlsplit
 
@@ -83,6 +84,21 @@ def test_service_returns_by_itself_after_its_processes_are_killed(served, potter
     api = served.api(pottery["api_key"])
     note = add_note(api, "The wheel room closes at 21:30.")
     assert "21:30" in first_citation(api, note["course_id"], "When does the wheel room close?")["quote"]
+
+
+def test_a_stopping_web_process_closes_its_port_first_and_still_reads_what_is_on_its_way(served):
+    def is_refused():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", served.port)) != 0
+
+    with socket.create_connection(("127.0.0.1", served.port)) as early:
+        assert served.is_healthy()  # By its end, the earlier connection has been accepted too.
+        served.process_of("web").terminate()
+        wait_for(is_refused)
+        time.sleep(0.2)
+        early.sendall(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        assert early.recv(100).startswith(b"HTTP/1.1 200")
+    wait_for(served.is_healthy)
 
 
 def test_a_backup_of_the_running_server_is_restored_whole(served, pottery, tmp_path):

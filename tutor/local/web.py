@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import socket
 import sys
 from contextlib import suppress
 from importlib import import_module
@@ -12,9 +13,17 @@ from django.conf import settings
 from tutor.site.asgi import application
 
 
+class Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """The port closes first. A proxy then tries another process, and requests on their way here are still read."""
+        for listener in self.servers:
+            listener.close()
+        await super().shutdown(sockets)
+
+
 async def serve(config: uvicorn.Config) -> None:
     async with import_module("tutor.llm.clients").kept_open():
-        await uvicorn.Server(config).serve()
+        await Server(config).serve()
 
 
 if __name__ == "__main__":
@@ -39,6 +48,7 @@ if __name__ == "__main__":
         access_log=False,
         # Longer than a proxy keeps an idle connection, so that it never sends a request down one that is closing.
         timeout_keep_alive=75,
+        timeout_lame_duck=1,
         timeout_graceful_shutdown=int(seconds_to_finish),
     )
     with suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=config.get_loop_factory()) as runner:
