@@ -22,6 +22,7 @@ from retrieval.index.questions import read_question
 from retrieval.index.results import FoundBy, Ranking, SearchFailed
 from retrieval.index.scales import scale_between_questions, scale_of
 from retrieval.index.scope import Filters, Scope, scope_of
+from retrieval.index.spelling import respelled
 from tenants.metrics import STAGE_SECONDS
 
 Stages = Literal["bm25", "dense", "rrf", "full"]
@@ -57,7 +58,16 @@ def search(
                 found = gather(scope, question, top_k) if scope and question.text else None
             if not scope or not found:
                 return Ranking([], False, question.standalone, scope.generation.name if scope else ""), False
-            return rank(scope, found, top_k, most_reranked, stages), not scope.generation.multilingual
+            as_typed = rank(scope, found, top_k, most_reranked, stages)
+            best = as_typed if as_typed.relevant else second_try(scope) or as_typed
+            return best, not scope.generation.multilingual
+
+    def second_try(scope: Scope) -> Ranking | None:
+        """With slips of typing mended, if that lifts the question well over the floor."""
+        mended = replace(question, asked=respelled(scope, question.asked))
+        found = gather(scope, mended, top_k) if mended != question else None
+        ranked = found and rank(scope, found, top_k, most_reranked, stages)
+        return ranked if ranked and ranked.margin >= UNDERSTOOD else None
 
     def across_languages(in_english: Ranking) -> Ranking:
         try:

@@ -10,7 +10,7 @@ from tutor.local import demo
 
 LEAST_RECALL_AT_8 = {"development": 0.91, "held-out": 0.93}
 LEAST_MRR = {"development": 0.86, "held-out": 0.78}
-MOST_WRONGLY_REFUSED = {"development": 2, "held-out": 3}
+MOST_WRONGLY_REFUSED = {"development": 2, "held-out": 2}
 MOST_NOT_REFUSED = 1
 
 

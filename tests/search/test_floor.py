@@ -105,3 +105,16 @@ def test_campus_slang_finds_what_the_syllabus_calls_otherwise(school, question, 
 @pytest.mark.parametrize("question", ["What is the final product?", "Is Ta a metal?", "What is TA cloning?"])
 def test_and_the_same_words_in_another_sense_are_left_alone(question):
     assert glossed(question) == question
+
+
+def test_swapped_and_doubled_letters_are_mended_from_what_the_learner_may_read(school):
+    for name in ("lecture-3-sorting.md", "lecture-4-hash-tables.md"):
+        add_document(school, name, (demo.COURSE_FILES / name).read_bytes())
+    add_document(school, "key.md", "Celadon is a green glaze.", visibility="staff")
+    mended = {"what is quikcsort": "what is quicksort", "colision": "collision", "pivvot": "pivot"}
+    refused = ["cleadon", "vacicnes", "what is collusion"]
+
+    rankings = {typed: search(every_learner(school.course), typed) for typed in [*mended, *refused]}
+
+    assert {typed: ranking.query for typed, ranking in rankings.items() if ranking.query != typed} == mended
+    assert [typed for typed, ranking in rankings.items() if not ranking.relevant] == refused
