@@ -155,7 +155,7 @@ if __name__ == "__main__":
     parser.add_argument("sets", type=Path)
     parser.add_argument("--data", type=Path, help="keep the generated course here, for another run")
     parser.add_argument("--documents", type=int, default=10_000)
-    parser.add_argument("--checked", type=int, default=50, help="questions compared with an exact scan")
+    parser.add_argument("--checked", type=int, default=QUESTIONS, help="questions compared with an exact scan")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         main(arguments.sets, arguments.data or Path(scratch, "data"), arguments.documents, arguments.checked)

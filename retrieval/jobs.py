@@ -34,7 +34,7 @@ def fail(documents: list[Document], jobs: list[IngestJob], error: str) -> None:
 @transaction.atomic
 def cancel(document: Document) -> None:
     document = versions.lock(document)
-    documents = [document, *versions.locked_documents().filter(archive=document, job__status__in=UNFINISHED)]
+    documents = [document, *versions.locked_in_order().filter(archive=document, job__status__in=UNFINISHED)]
     running = queue.with_versions(queue.unfinished()).filter(id__in=[each.job_id for each in documents if each.job_id])
     jobs = list(running.select_for_update(of=["self"]))
     if document.job_id not in [job.id for job in jobs]:

@@ -32,7 +32,8 @@ def client() -> redis.Redis:
     return redis.Redis.from_url(settings.REDIS_URL, socket_timeout=0.5, socket_connect_timeout=0.5, retry=None)
 
 
-def send(*, quietly: bool = False) -> None:
+@atexit.register
+def send() -> None:
     with unsent_lock:
         amounts = unsent.copy()
         unsent.clear()
@@ -44,11 +45,7 @@ def send(*, quietly: bool = False) -> None:
     try:
         batch.execute()
     except redis.RedisError:
-        if not quietly:
-            logger.warning("Lost some samples of the metrics")  # An answer matters more than its statistics.
-
-
-atexit.register(send, quietly=True)  # A command may have stopped the embedded Valkey by then.
+        logger.warning("Lost some samples of the metrics")  # An answer matters more than its statistics.
 
 
 @dataclass(frozen=True)

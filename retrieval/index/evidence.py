@@ -70,13 +70,14 @@ def word_evidence(found: Candidates, neighbours: Neighbours) -> Evidence:
 
     lengths = sizes - np.add.reduceat(closes, starts, dtype=int)
     bm25 = relative(weights @ saturated(counts, lengths / keywords.mean_length))
-    window = counts @ neighbours.within(1)
+    adjacent, related_weight = neighbours.within(1), weights @ (related > 0)
+    window = counts @ adjacent
     return {
         "bm25": bm25,
         "coverage": weights @ (counts > 0) / whole,
-        "related_forms": relative(weights @ (related > 0)),
-        "related_coverage": weights @ (related > 0) / whole,
-        "window_related_coverage": weights @ (related @ neighbours.within(1) > 0) / whole,
+        "related_forms": relative(related_weight),
+        "related_coverage": related_weight / whole,
+        "window_related_coverage": weights @ (related @ adjacent > 0) / whole,
         "best_sentence": np.maximum.reduceat(in_sentences, sentence_at[starts]) / whole,
         "phrases": phrases / whole,
         "identifiers": (counts[keywords.is_identifier] > 0).sum(axis=0) / max(keywords.is_identifier.sum(), 1),

@@ -35,7 +35,11 @@ def weighed(evidence: Mapping[str, np.ndarray | float], step: str) -> np.ndarray
 
 def chances(evidence: Evidence, step: str) -> np.ndarray:
     """For each candidate, the chance that it is the one that answers."""
-    scores = weighed(evidence, step) + IDENTIFIER_WEIGHT * evidence["identifiers"]
+    return softmax(weighed(evidence, step) + IDENTIFIER_WEIGHT * evidence["identifiers"])
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    """SciPy's would add a tenth of a second to the start of every process."""
     return np.exp(scores - np.logaddexp.reduce(scores))
 
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from retrieval.audience import Audience
 from retrieval.index import passages, ranking, sql
 from retrieval.index.bridging import BridgeClosed, open_bridge
-from retrieval.index.candidates import Candidates, gather
+from retrieval.index.candidates import Candidates, Keywords, gather
 from retrieval.index.evidence import Evidence, evidence_for
 from retrieval.index.floor import allowance, floor_evidence, margin_of
 from retrieval.index.generations import reranker_name
@@ -59,12 +59,12 @@ def search(
             if not scope or not found:
                 return Ranking([], False, question.standalone, scope.generation.name if scope else ""), False
             as_typed = rank(scope, found, top_k, most_reranked, stages)
-            best = as_typed if as_typed.relevant else second_try(scope) or as_typed
+            best = as_typed if as_typed.relevant else second_try(scope, found.keywords) or as_typed
             return best, not scope.generation.multilingual
 
-    def second_try(scope: Scope) -> Ranking | None:
+    def second_try(scope: Scope, keywords: Keywords) -> Ranking | None:
         """With slips of typing mended, if that lifts the question well over the floor."""
-        mended = replace(question, asked=respelled(scope, question.asked))
+        mended = replace(question, asked=respelled(scope, question.asked, keywords))
         found = gather(scope, mended, top_k) if mended != question else None
         ranked = found and rank(scope, found, top_k, most_reranked, stages)
         return ranked if ranked and ranked.margin >= UNDERSTOOD else None
@@ -105,8 +105,7 @@ class Assessment:
 def assess(scope: Scope, found: Candidates, most_reranked: int) -> Assessment:
     """All that speaks for each candidate, once the reranker has read the likely ones."""
     multilingual = scope.generation.multilingual
-    cosine_scale = scale_of("embedder", scope.generation.embedder, multilingual=multilingual)
-    evidence = evidence_for(found, cosine_scale)
+    evidence = evidence_for(found, scale_of("embedder", scope.generation.embedder, multilingual=multilingual))
     first = ranking.chances(evidence, "first")
     order = np.argsort(-first, kind="stable")[:most_reranked]
     texts, query = passages.model_texts(scope, found.ids[order].tolist()), found.question.searched

@@ -6,6 +6,7 @@ Only swapped and doubled letters: any other change can turn a real term into ano
 import regex
 
 from retrieval.index import postings
+from retrieval.index.candidates import Keywords
 from retrieval.index.questions import question_terms
 from retrieval.index.scope import Scope
 
@@ -13,9 +14,13 @@ WORD = regex.compile(r"\b[\p{Latin}\p{Cyrillic}\p{Greek}]{5,20}\b")
 MOST_WORDS = 12
 
 
-def respelled(scope: Scope, text: str) -> str:
+def respelled(scope: Scope, text: str, keywords: Keywords) -> str:
     """With each word that the material lacks replaced by a slip of it that the material has."""
-    options = {word: [word, *slips_of(word)] for word in WORD.findall(text)[:MOST_WORDS]}
+    found = set(keywords.terms[keywords.known].tolist())
+    doubtful = (
+        word for word in WORD.findall(text)[:MOST_WORDS] if found.isdisjoint(question_terms(word, scope.languages))
+    )
+    options = {word: [word, *slips_of(word)] for word in doubtful}
     terms = {option: question_terms(option, scope.languages) for each in options.values() for option in each}
     wanted = dict.fromkeys((term for each in terms.values() for term in each), 1.0)
     if not wanted:
@@ -23,11 +28,11 @@ def respelled(scope: Scope, text: str) -> str:
     known = {term for term, is_known in zip(wanted, postings.match(scope, wanted, 1).known, strict=True) if is_known}
 
     def mended(word: str) -> str:
-        if not terms.get(word):  # A stop word, or one past the limit.
+        if not terms.get(word):  # A known word, a stop word, or one past the limit.
             return word
         return next((option for option in options[word] if known.intersection(terms[option])), word)
 
-    return WORD.sub(lambda found: mended(found[0]), text)
+    return WORD.sub(lambda word: mended(word[0]), text)
 
 
 def slips_of(word: str) -> list[str]:

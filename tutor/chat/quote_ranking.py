@@ -15,6 +15,7 @@ import numpy as np
 import regex
 
 from retrieval.index.api import Hit
+from retrieval.index.ranking import softmax
 from tutor.chat.lines import POINTS_BACK, Place, can_stand, is_fragment, judged, stems, subject_of
 from tutor.chat.sources import Span
 
@@ -81,9 +82,7 @@ def candidates(query: str, hits: Sequence[Hit], lines: list[list[Span]]) -> list
 
 
 def chances(signs: Signs, step: str) -> np.ndarray:
-    scores = np.sum([weight * signs[name] for name, weight in weights()[step].items()], axis=0)
-    shares = np.exp(scores - scores.max())
-    return shares / shares.sum()
+    return softmax(np.sum([weight * signs[name] for name, weight in weights()[step].items()], axis=0))
 
 
 def shares_of_words(asked: set[str], said: list[set[str]]) -> np.ndarray:

@@ -41,7 +41,7 @@ def save_named(seat: Seat, group: Group, name: str) -> Group:
 def delete_group(seat: Seat, group: Group) -> None:
     """A document that only this group could read becomes staff-only, never open to all."""
     seat.require_instructor()
-    limited = versions.locked_documents().filter(collection_id=seat.course.collection_id, groups__contains=[group.id])
+    limited = versions.locked_in_order().filter(collection_id=seat.course.collection_id, groups__contains=[group.id])
     changes = {}
     for document in limited:
         others = [other for other in document.groups if other != group.id]

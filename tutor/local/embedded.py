@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.management import get_commands
 from django.db import connections
 
+from tenants import metrics
 from tutor.local import postgres, valkey
 from tutor.local.service import Service
 
@@ -29,6 +30,7 @@ def available(*, restoring: bool = False) -> Iterator[bool]:
         for service in stopped:
             stack.enter_context(service)
         stack.callback(connections.close_all)
+        stack.callback(metrics.send)  # While Valkey still runs.
         yield bool(stopped)
 
 
