@@ -25,9 +25,9 @@ from tenants.problems import Conflict
 OWN_RESET_LIFETIME = timedelta(hours=2)
 ADMIN_LINK_LIFETIME = timedelta(days=7)
 
-# Both are sent with `member`, inside the transaction.
-address_confirmed = Signal()
-access_ended = Signal()
+# Both are sent inside the transaction.
+address_confirmed = Signal()  # With `members`.
+access_ended = Signal()  # With `member`.
 
 
 def take_turns() -> None:
@@ -67,7 +67,7 @@ def confirm_address(member: Member) -> None:
         end_access(member)
         member.email_confirmed = True
         member.save(update_fields=["email_confirmed"])
-        address_confirmed.send(Member, member=member)
+        address_confirmed.send(Member, members=[member])
 
 
 def store_password(member: Member, password: str) -> None:

@@ -1,9 +1,12 @@
 from django.db import connection
+from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
 from accounts.links import sign_in_link
-from accounts.models import Member
+from accounts.models import AuditEntry, Member
 from tests.accounts.steps import at_once, follow, hire, invite, link_in, make_join_link, seats_of, signed_in
+from tutor.courses.courses import create_course
+from tutor.people.models import Invitation
 
 
 def test_an_admin_adds_members_from_the_page_and_each_chooses_a_password(school):
@@ -149,3 +152,30 @@ def test_no_query_count_grows_with_the_list(school, mailbox):
 
     queries(1)
     assert queries(12) <= queries(2)
+
+
+def test_importing_invited_people_seats_them_in_each_course_in_a_fixed_number_of_queries(school):
+    api = school.api(school.owner)
+
+    def queries(size):
+        courses = [create_course(f"Course {size}-{n}", by=school.instructor) for n in range(size)]
+        addresses = [f"person{size}-{n}@x.example" for n in range(size)]
+        roster = "email,group\n" + "\n".join(f"{address},Bench {n}" for n, address in enumerate(addresses))
+        invite(school, school.instructor, addresses[0], "assistant")
+        for course in courses:
+            with CaptureQueriesContext(connection) as inviting:
+                invite(school, school.instructor, roster, course=course)
+            counted = len(inviting)
+        with CaptureQueriesContext(connection) as importing:
+            api.post("/api/v1/members/import", {"addresses": "\n".join(addresses)})
+        assert seats_of(addresses[0]) == {"Pottery 101": "assistant"} | {each.title: "learner" for each in courses}
+        last = Member.objects.get(email=addresses[-1])
+        assert set(last.enrolments.values_list("course", "groups__course", "groups__name")) == {
+            (course.id, course.id, f"Bench {size - 1}") for course in courses
+        }
+        assert not Invitation.objects.exclude(accepted_by__email=F("email")).exists()
+        assert AuditEntry.objects.filter(action="enrolment.created", actor_id=last.id).count() == size
+        return counted, len(importing)
+
+    queries(2)
+    assert queries(5) == queries(3)

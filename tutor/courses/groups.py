@@ -1,9 +1,13 @@
 """The sections of a course."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
 from accounts import audit
+from accounts.models import AuditEntry
 from billing.limits import require_active
 from retrieval import documents, versions
 from retrieval.sharing import AccessChanges
@@ -12,29 +16,34 @@ from tutor.courses.access import Seat
 from tutor.courses.models import Group
 
 
-@transaction.atomic
 def create_group(seat: Seat, name: str) -> Group:
-    group = save_named(seat, Group(course=seat.course), name)
-    audit.record("group.created", by=seat.member, target=group)
-    return group
+    return create_groups(seat, [name])[0]
 
 
-@transaction.atomic
+def create_groups(seat: Seat, names: Iterable[str]) -> list[Group]:
+    with naming_groups(seat):
+        groups = Group.objects.bulk_create(Group(course=seat.course, name=name) for name in names)
+        AuditEntry.objects.bulk_create(audit.entry("group.created", by=seat.member, target=each) for each in groups)
+    return groups
+
+
 def rename_group(seat: Seat, group: Group, name: str) -> Group:
-    save_named(seat, group, name)
-    audit.record("group.renamed", by=seat.member, target=group)
-    return group
-
-
-def save_named(seat: Seat, group: Group, name: str) -> Group:
-    seat.require_instructor()
-    require_active()
-    group.name = name
-    try:
+    with naming_groups(seat):
+        group.name = name
         group.save()
-    except IntegrityError:
-        raise Conflict(_("This course already has a group of that name.")) from None
+        audit.record("group.renamed", by=seat.member, target=group)
     return group
+
+
+@contextmanager
+def naming_groups(seat: Seat) -> Iterator[None]:
+    with transaction.atomic():
+        seat.require_instructor()
+        require_active()
+        try:
+            yield
+        except IntegrityError:
+            raise Conflict(_("This course already has a group of that name.")) from None
 
 
 @transaction.atomic

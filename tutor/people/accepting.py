@@ -1,8 +1,10 @@
 """What opening an invitation's link can do."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django.db import transaction
+from django.db.models import OuterRef, Subquery
 
 from accounts import audit
 from accounts.credentials import address_confirmed, confirm_address, lock, store_password, take_turns
@@ -10,7 +12,7 @@ from accounts.encryption import digest
 from accounts.links import DeadLink
 from accounts.models import Member
 from billing.limits import check_learners
-from tutor.people.enrolments import grant, require_open
+from tutor.people.enrolments import grant_in_courses, require_open
 from tutor.people.invitations import offered_by
 from tutor.people.models import Invitation
 
@@ -37,7 +39,7 @@ def new_learner(email: str | None, name: str, *, confirmed: bool) -> Member:
     member = Member.objects.create(email=email, name=name, email_confirmed=confirmed)
     audit.record("member.joined", by=member, target=member)
     if confirmed:
-        address_confirmed.send(Member, member=member)
+        address_confirmed.send(Member, members=[member])
     return member
 
 
@@ -55,7 +57,7 @@ def accept_with_password(token: str, name: str, password: str) -> Member:
     else:
         member = new_learner(invitation.email, name, confirmed=invitation.proves_address)
     store_password(member, password)
-    take_seat(invitation, member)
+    take_seats([invitation], [member])
     return member
 
 
@@ -65,17 +67,20 @@ def accept_as(member: Member, token: str) -> None:
     invitation = live_invitation(token)
     if invitation.email != member.email:
         raise DeadLink
-    take_seat(invitation, member)
+    take_seats([invitation], [member])
 
 
-def take_seat(invitation: Invitation, member: Member) -> None:
-    grant(invitation.course, {member: offered_by(invitation)}, by=member)
-    Invitation.objects.filter(id=invitation.id).update(accepted_by=member)
+def take_seats(invitations: Collection[Invitation], members: Collection[Member]) -> None:
+    """Each goes to the member who has its address."""
+    holders = {member.email: member for member in members}
+    grant_in_courses({(each.course_id, holders[each.email]): offered_by(each) for each in invitations})
+    holder = Member.objects.filter(email=OuterRef("email")).values("id")
+    Invitation.objects.filter(id__in=[each.id for each in invitations]).update(accepted_by=Subquery(holder))
 
 
-def take_up_invitations(member: Member, **kwargs: Any) -> None:
+def take_up_invitations(members: Collection[Member], **kwargs: Any) -> None:
     """Once an account is known to be its address's, it gets every seat that staff have offered that address."""
     take_turns()
-    offers = Invitation.objects.live().filter(email=member.email, join_link=None, course__archived_at=None)
-    for invitation in offers.select_related("course"):
-        take_seat(invitation, member)
+    addresses = [member.email for member in members]
+    if offers := Invitation.objects.live().filter(email__in=addresses, join_link=None, course__archived_at=None):
+        take_seats(offers, members)

@@ -16,7 +16,7 @@ from accounts.models import AuditEntry, Member
 from billing.limits import require_active
 from tenants.problems import Conflict
 from tutor.courses.access import Seat
-from tutor.courses.models import Course, CourseRole, Enrolment
+from tutor.courses.models import Course, CourseRole, Enrolment, Group
 from tutor.people.members import matching
 
 RANKS = [CourseRole.LEARNER.value, CourseRole.ASSISTANT.value, CourseRole.INSTRUCTOR.value]
@@ -55,19 +55,27 @@ def vouched_for_in(course: Course) -> set[UUID]:
 
 def grant(course: Course, rights: Mapping[Member, Rights], *, by: Member) -> None:
     """Enrol these members, or add to what they have. Nothing is taken away. Call `take_turns` first."""
-    seated = {enrolment.member: enrolment for enrolment in find_enrolments(course).filter(member__in=rights)}
-    groups = set(course.groups.values_list("id", flat=True))
+    grant_in_courses({(course.id, member): given for member, given in rights.items()}, by=by)
+
+
+def grant_in_courses(rights: Mapping[tuple[UUID, Member], Rights], *, by: Member | None = None) -> None:
+    """By course id and member. Without `by`, each takes their own seat."""
+    courses, members = {course_id for course_id, _member in rights}, {member for _course_id, member in rights}
+    found = Enrolment.objects.filter(course__in=courses, member__in=members).prefetch_related("groups")
+    seated = {(enrolment.course_id, enrolment.member_id): enrolment for enrolment in found}
+    course_of_group = dict(Group.objects.filter(course__in=courses).values_list("id", "course"))
     enrolments, groupings, entries = [], [], []
-    for member, given in rights.items():
-        present = seated.get(member)
+    for (course_id, member), given in rights.items():
+        present = seated.get((course_id, member.id))
         if present and rights_of(present).include(given):
             continue
-        enrolment = present or Enrolment(course=course, member=member)
+        enrolment = present or Enrolment(course_id=course_id, member=member)
         enrolment.role = max(enrolment.role, given.role, key=RANKS.index)
         enrolments.append(enrolment)
-        groupings += [Grouping(enrolment_id=enrolment.id, group_id=group) for group in given.group_ids & groups]
+        groups = [group for group in given.group_ids if course_of_group.get(group) == course_id]
+        groupings += [Grouping(enrolment_id=enrolment.id, group_id=group) for group in groups]
         action = "enrolment.changed" if present else "enrolment.created"
-        entries.append(audit.entry(action, by=by, target=member, course=str(course.id), role=enrolment.role))
+        entries.append(audit.entry(action, by=by or member, target=member, course=str(course_id), role=enrolment.role))
     Enrolment.objects.bulk_create(enrolments, update_conflicts=True, unique_fields=["id"], update_fields=["role"])
     Grouping.objects.bulk_create(groupings, ignore_conflicts=True)
     AuditEntry.objects.bulk_create(entries)

@@ -26,7 +26,7 @@ from accounts.nightly import schedule_nightly
 from billing.limits import check_learners, require_active
 from tenants.context import current_organization
 from tutor.courses.access import Seat
-from tutor.courses.groups import create_group
+from tutor.courses.groups import create_groups
 from tutor.courses.models import Course
 from tutor.people.enrolments import Rights, find_enrolments, grant, require_open, rights_of, vouched_for_in
 from tutor.people.models import Invitation
@@ -93,10 +93,12 @@ def invite(seat: Seat, people: Sequence[Person], role: str) -> list[Outcome]:
 def groups_named(seat: Seat, names: Sequence[str]) -> dict[str, UUID]:
     """By folded name. Missing groups are made."""
     groups = {group.name.casefold(): group.id for group in seat.course.groups.all()}
+    missing: dict[str, str] = {}
     for name in names:
         if name.casefold() not in groups:
-            groups[name.casefold()] = create_group(seat, name).id
-    return groups
+            missing.setdefault(name.casefold(), name)
+    made = create_groups(seat, missing.values()) if missing else []
+    return groups | {group.name.casefold(): group.id for group in made}
 
 
 def send(seat: Seat, invitations: Sequence[Invitation]) -> dict[str, str]:

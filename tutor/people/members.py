@@ -66,8 +66,7 @@ def add_members(people: Sequence[Person], role: str, *, by: Member) -> list[Outc
     AuditEntry.objects.bulk_create(
         audit.entry("member.added", by=by, target=new, role=new.role) for new in added.values()
     )
-    for email in set(Invitation.objects.live().filter(email__in=added).values_list("email", flat=True)):
-        address_confirmed.send(Member, member=added[email])
+    address_confirmed.send(Member, members=added.values())
     links = let_in(list(added.values()), by=by)
     return [
         Outcome(person.email, Result.ADDED, added[person.email], links.get(added[person.email]))
