@@ -1,6 +1,7 @@
 """Telling owners and operators. Each fact has a key, and is told once however often it is noticed."""
 
 import logging
+from collections.abc import Mapping
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -42,9 +43,15 @@ def send_notices() -> None:
 
 
 def flag(account: Account, key: str, text: str) -> None:
-    """Put it on the operators' list of things to review."""
-    if Review.objects.get_or_create(account=account, key=key, defaults={"text": text})[1]:
-        logger.warning("Billing needs review: %s", key, extra={"organization": account.organization.schema_name})
+    flag_all(account, {key: text})
+
+
+def flag_all(account: Account, texts: Mapping[str, str]) -> None:
+    """Put each, by its key, on the operators' list of things to review."""
+    known = set(account.reviews.filter(key__in=texts).values_list("key", flat=True))
+    new = [Review(account=account, key=key, text=text) for key, text in texts.items() if key not in known]
+    for review in Review.objects.bulk_create(new, ignore_conflicts=True):
+        logger.warning("Billing needs review: %s", review.key, extra={"organization": account.organization.schema_name})
 
 
 def day_of(account: Account, moment: datetime) -> str:

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from billing.models import Account, Purchase
-from billing.notices import flag, notify
+from billing.notices import flag, flag_all, notify
 from billing.payments.client import field, from_cents, moment
 
 PAID = ("paid", "no_payment_required")
@@ -46,7 +46,7 @@ def record(session: stripe.checkout.Session, account: Account) -> None:
 def sync_charges(client: stripe.StripeClient, account: Account) -> None:
     packs = {purchase.payment_intent: purchase for purchase in account.purchases.exclude(payment_intent="")}
     charges = client.v1.charges.list({"customer": str(account.stripe_customer), "limit": 100}).auto_paging_iter()
-    account.is_disputed = False
+    account.is_disputed, refunds = False, {}
     # Oldest first, so that the latest subscription payment decides.
     for charge in reversed([charge for charge in charges if charge.status == "succeeded"]):
         charged_back = is_charged_back(client, account, charge)
@@ -55,12 +55,13 @@ def sync_charges(client: stripe.StripeClient, account: Account) -> None:
         if refunded:
             effect = "The pack shrank to match." if purchase else "That does not end its subscription."
             text = f"${from_cents(refunded):.2f} of the charge {charge.id} was refunded. {effect}"
-            flag(account, f"refund {charge.id} {refunded}", text)
+            refunds[f"refund {charge.id} {refunded}"] = text
         if purchase:
             purchase.kept_share = Decimal(0) if charged_back else 1 - Decimal(refunded) / charge.amount
-            purchase.save(update_fields=["kept_share"])
         else:
             account.is_disputed = charged_back
+    Purchase.objects.bulk_update(packs.values(), ["kept_share"])
+    flag_all(account, refunds)
 
 
 def is_charged_back(client: stripe.StripeClient, account: Account, charge: stripe.Charge) -> bool:

@@ -11,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from billing import quotas
-from billing.models import Account, Plan
+from billing.models import Account, Plan, Review
 from billing.prices import Usage
 from tenants.context import enter
 from tests.billing.spending import buy_pack, reserve, set_account, usage
@@ -57,6 +57,13 @@ def test_only_operators_get_in_and_only_on_the_root_host(school):
     assert on_school_s_host.get("/usage").status_code == 302
 
 
+def test_a_bookmarked_page_leads_to_the_sign_in_form_and_back(database):
+    browser, page = Client(headers={"host": ROOT_HOST}), "/admin/billing/plan/trial/change/"
+    form = browser.get(page).url
+
+    assert browser.post(form, {"username": EMAIL, "password": create_operator()}).url == page
+
+
 def test_repeated_wrong_passwords_lock_the_form(database):
     password = create_operator()
     for _ in range(5):
@@ -90,6 +97,27 @@ def test_the_list_of_organizations_takes_no_query_for_each(operator, school, oth
     Account.objects.update(trial_ends_at=timezone.now() + timedelta(days=1))
 
     assert queries() == before
+
+
+def test_reading_stripe_takes_no_query_for_each_pack_and_refunds_are_dealt_with_together(
+    operator, school, stripe, customer
+):
+    def act(model, action, **which):
+        chosen = list(model.objects.filter(**which).values_list("pk", flat=True))
+        with CaptureQueriesContext(connection) as made:
+            operator.post(f"/admin/billing/{model._meta.model_name}/", {"action": action, "_selected_action": chosen})
+        return len(made)
+
+    def queries(packs):
+        for charge in [buy_pack(stripe, school) for _ in range(packs)]:
+            stripe.refund(charge, charge["amount"] // 2)
+        stripe.take_events()
+        return act(Account, "read_from_stripe", stripe_customer=customer), act(Review, "mark_dealt_with")
+
+    queries(0)
+    assert queries(1) == queries(2)
+    assert Account.objects.get(organization=school.organization).pack_questions == 1500
+    assert [review.is_dealt_with for review in Review.objects.all()] == [True] * 3
 
 
 def test_an_operator_grants_a_plan_until_a_date(operator, school, stripe):

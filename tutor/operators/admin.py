@@ -4,8 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.admin.widgets import AdminSplitDateTime
-from django.db.models import BooleanField, DateTimeField, QuerySet
-from django.forms import CheckboxInput
+from django.db.models import DateTimeField, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
@@ -182,12 +181,16 @@ class LanguageModelAdmin(admin.ModelAdmin[LanguageModel]):
 @admin.register(Review, site=site)
 class ReviewAdmin(KeptByTheService, admin.ModelAdmin[Review]):
     list_display = ["created_at", "account", "text", "is_dealt_with"]
-    list_editable = ["is_dealt_with"]
-    formfield_overrides = {BooleanField: {"widget": CheckboxInput({"aria-label": "Dealt with"})}}
     list_select_related = ["account__organization"]
     fields = ["account", "text", "is_dealt_with"]
     readonly_fields = ["account", "text"]
     ordering = ["is_dealt_with", "-created_at"]
+    actions = ["mark_dealt_with"]
+
+    @admin.action(description="Mark as dealt with")
+    def mark_dealt_with(self, request: HttpRequest, reviews: QuerySet[Review]) -> None:
+        reviews.update(is_dealt_with=True)
+        self.message_user(request, "Marked as dealt with.")
 
 
 @admin.register(DailyUsage, site=site)

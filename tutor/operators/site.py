@@ -3,6 +3,7 @@ from typing import Any
 from allauth.account.adapter import get_adapter
 from django.contrib import admin
 from django.contrib.admin.forms import AdminAuthenticationForm
+from django.urls import URLPattern, URLResolver, reverse_lazy
 
 
 class OperatorSignInForm(AdminAuthenticationForm):
@@ -22,6 +23,14 @@ class OperatorSite(admin.AdminSite):
     index_title = "Operating"
     login_form = OperatorSignInForm
     enable_nav_sidebar = False
+
+    def get_urls(self) -> list[URLPattern | URLResolver]:
+        """Left alone, a model's pages would send a visitor to LOGIN_URL, which the root host does not have."""
+        urls = super().get_urls()
+        for of_a_model in urls:
+            for page in getattr(of_a_model, "url_patterns", ()):
+                page.callback.login_url = reverse_lazy("admin:login", current_app=self.name)
+        return urls
 
 
 site = OperatorSite(name="operators")
