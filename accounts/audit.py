@@ -1,7 +1,7 @@
 """The audit log. It names people and things by id, so erasing them leaves no personal text behind."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -21,7 +21,16 @@ NAMED_TARGETS = {
     "organization": "tenants",
     "course": "courses",
     "group": "courses",
+    "document": "retrieval",
     "invitation": "people",
+}
+# Details that hold ids, and of what.
+NAMED_DETAILS = {
+    "course": "course",
+    "original": "course",
+    "member": "member",
+    "groups": "group",
+    "documents": "document",
 }
 RECENT = 1000
 
@@ -79,15 +88,12 @@ def recent_actions() -> list[str]:
     return sorted(set(AuditEntry.objects.order_by("-id").values_list("action", flat=True)[:RECENT]))
 
 
-def names_in(entries: Iterable[AuditEntry]) -> dict[str, str]:
+def names_of(references: Iterable[str]) -> dict[str, str]:
+    """By reference, such as "course:<id>". What has been deleted has no name."""
     wanted = defaultdict(set)
-    for found in entries:
-        kind, _colon, key = found.target.partition(":")
+    for reference in references:
+        kind, _colon, key = reference.partition(":")
         wanted[kind].add(key)
-        if found.actor_id:
-            wanted["member"].add(str(found.actor_id))
-        with suppress(ValueError):
-            wanted["course"].add(str(UUID(str(found.details.get("course")))))
     return {
         f"{kind}:{row.pk}": row.full_address if isinstance(row, Member) else str(row)
         for kind, app in NAMED_TARGETS.items()
@@ -95,18 +101,31 @@ def names_in(entries: Iterable[AuditEntry]) -> dict[str, str]:
     }
 
 
-def line_of(found: AuditEntry, names: dict[str, str]) -> Line:
-    def in_words(name: str, value: object) -> str:
-        return ", ".join(map(str, value)) if isinstance(value, list) else names.get(f"{name}:{value}", str(value))
+def listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else [] if value is None else [value]
 
-    return Line(
-        found,
-        actor=in_words("member", found.actor_id or ""),
-        target=names.get(found.target, found.target),
-        details=[(name, in_words(name, value)) for name, value in found.details.items() if value is not None],
-    )
+
+def references_in(found: AuditEntry) -> Iterator[str]:
+    yield found.target
+    for name, kind in NAMED_DETAILS.items():
+        for key in listed(found.details.get(name)):
+            with suppress(ValueError):  # An entry cannot be mended, so an odd one must not break its page.
+                yield f"{kind}:{UUID(str(key))}"
+    yield from (f"member:{key}" for key in listed(found.actor_id))
 
 
 def named(entries: Sequence[AuditEntry]) -> list[Line]:
-    names = names_in(entries)
-    return [line_of(found, names) for found in entries]
+    names = names_of(reference for found in entries for reference in references_in(found))
+
+    def in_words(name: str, value: object) -> str:
+        return ", ".join(names.get(f"{NAMED_DETAILS.get(name)}:{each}", str(each)) for each in listed(value))
+
+    return [
+        Line(
+            found,
+            actor=in_words("member", found.actor_id),
+            target=names.get(found.target, found.target),
+            details=[(name, in_words(name, value)) for name, value in found.details.items() if value is not None],
+        )
+        for found in entries
+    ]

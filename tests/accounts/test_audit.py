@@ -50,6 +50,8 @@ def test_changes_are_logged_filtered_and_exported_as_text(school, monkeypatch):
     assert actions("until=2020-01-01") == actions("since=9999-12-31") == actions("email=no@x.example") == []
     assert api.get("/api/v1/audit?since=yesterday").status_code == 400
     assert "was: learner" in browser.get("/audit?action=member.role").text
+    audit.record("course.changed", by=None, groups=["no id"])
+    assert "groups: no id" in browser.get("/audit").text
     [row] = rows_of(browser.get("/audit.csv?action=member.role"))
     assert (row["actor"], row["target"]) == ("Olga Novak <olga@north.example>", "'=SUM(A1) <lena@north.example>")
     everything = rows_of(api.get("/api/v1/audit/export", headers={"accept": "text/csv"}))

@@ -1,6 +1,7 @@
-import json
 from typing import Any
 
+from django.db.models import TextField
+from django.db.models.functions import Cast
 from django.http import StreamingHttpResponse
 
 from accounts import audit
@@ -8,19 +9,21 @@ from accounts.models import Member
 from tutor.site.spooling import spooled
 from tutor.site.spreadsheets import csv_response
 
-FIELDS = ["created_at", "action", "actor_id", "target", "details"]
 COLUMNS = ["time", "action", "actor", "actor_id", "target", "target_id", "details"]
 
 
 def export_audit_log(*, by: Member, **filters: Any) -> StreamingHttpResponse:
-    # Named tuples pass for entries, and are several times cheaper to make and to spool.
-    entries: Any = audit.search(by=by, **filters).values_list(*FIELDS, named=True)
+    # As text, which is several times cheaper to read and to spool.
+    entries = audit.search(by=by, **filters).annotate(
+        actor=Cast("actor_id", TextField()), json=Cast("details", TextField())
+    )
     audit.record("audit.exported", by=by)
-    names = audit.names_in(entries.iterator())
-    return csv_response("audit-log.csv", COLUMNS, (row_of(audit.line_of(each, names)) for each in spooled(entries)))
-
-
-def row_of(line: audit.Line) -> list[object]:
-    entry = line.entry
-    details = json.dumps(entry.details, ensure_ascii=False)
-    return [entry.created_at, entry.action, line.actor, entry.actor_id, line.target, entry.target, details]
+    pairs = entries.order_by().values_list("actor", "target").distinct().iterator()
+    names = audit.names_of(name for actor, target in pairs for name in (actor and f"member:{actor}", target) if name)
+    rows = (
+        [time, action, names.get(f"member:{actor}", actor), actor, names.get(target, target), target, details]
+        for time, action, actor, target, details in spooled(
+            entries.values_list("created_at", "action", "actor", "target", "json")
+        )
+    )
+    return csv_response("audit-log.csv", COLUMNS, rows)

@@ -3,6 +3,7 @@
 import pickle
 import tempfile
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, TypeVar
 
 from django.db import transaction
@@ -16,9 +17,10 @@ def spooled(rows: QuerySet[Any, Row]) -> Iterator[Row]:
     """One query, by way of a nameless file: memory stays flat, and a slow download holds no database connection."""
     with tempfile.TemporaryFile() as spool:
         with transaction.atomic():  # Outside one, PostgreSQL would make a whole copy too.
-            for row in rows.iterator(ROWS):
-                pickle.dump(row, spool)
+            remaining = rows.iterator(ROWS)
+            while batch := list(islice(remaining, ROWS)):
+                pickle.dump(batch, spool)
         end = spool.tell()
         spool.seek(0)
         while spool.tell() < end:
-            yield pickle.load(spool)
+            yield from pickle.load(spool)
