@@ -147,3 +147,12 @@ def test_no_list_makes_more_queries_for_more_rows(school, course):
 
     grow_and_count(0)
     assert grow_and_count(1) == grow_and_count(2)
+
+
+def test_a_copy_has_to_be_given_a_title_of_its_own(school):
+    browser, course = school.client(school.instructor), f"/courses/{school.course.id}"
+    assert not browser.get(f"{course}/settings").context["copy_form"]["title"].value()
+    assert "required" in browser.post(f"{course}/copy", {"copy-shift_days": 0}).context["copy_form"].errors["title"][0]
+    browser.post(f"{course}/copy", {"copy-title": "Pottery 101, spring", "copy-shift_days": 0})
+    listed = browser.get("/courses").context["sidebar_courses"]
+    assert [each.title for each in listed] == ["Pottery 101", "Pottery 101, spring"]

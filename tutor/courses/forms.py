@@ -26,7 +26,11 @@ class CourseForm(forms.Form):
 
 
 class CopyForm(forms.Form):
-    title = forms.CharField(label=_("Title of the copy"), max_length=200)
+    title = forms.CharField(
+        label=_("Title of the copy"),
+        help_text=_("Name the term in it, so that everyone can tell the two courses apart."),
+        max_length=200,
+    )
     shift_days = forms.IntegerField(
         label=_("Move dates forward by this many days"),
         help_text=_("Applies to release times and due dates. 364 keeps the weekdays, a year later."),

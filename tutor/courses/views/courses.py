@@ -50,7 +50,7 @@ def settings_page(request: HttpRequest, seat: Seat, **bound: object) -> HttpResp
     context = {
         "seat": seat,
         "form": CourseForm(initial={"title": course.title, "description": course.description}),
-        "copy_form": CopyForm(initial={"title": course.title}, prefix="copy"),
+        "copy_form": CopyForm(prefix="copy"),
     }
     return render(request, "courses/settings.html", context | bound)
 
