@@ -3,7 +3,7 @@
     python -m benchmarks.interfaces [REGEX]
 
 It walks the URL patterns, so a new route is timed without being named here. It fails if a query count grows, or if a
-route refuses what `calls.py` sends it. Calls skip the web server and are rolled back, so no job of theirs runs.
+route refuses what it is sent. Calls skip the web server and are rolled back, so no job of theirs runs.
 """
 
 # ruff: noqa: E402
@@ -12,7 +12,6 @@ import os
 import statistics
 import sys
 from contextlib import ExitStack
-from ipaddress import ip_network
 
 from tests.environment import DATA_DIR
 
@@ -24,43 +23,31 @@ django.setup()
 
 from django.core.management import call_command
 from django.db import connection
-from django.test import override_settings
-from oidc_provider_mock import run_server_in_thread
 
 from benchmarks.bench import show
+from benchmarks.interfaces import root_host, signing_in
 from benchmarks.interfaces.calls import Calls
+from benchmarks.interfaces.commands import command_costs
+from benchmarks.interfaces.fakes import Fakes, start_fakes
+from benchmarks.interfaces.routes import Refused, route_costs
 from benchmarks.interfaces.rows import furnish
-from benchmarks.interfaces.timing import Cost, Refused, command_costs, operator_costs, route_costs
+from benchmarks.interfaces.timing import Cost
 from tenants.context import enter
 from tenants.models import Organization
 from tests.cast import populate
-from tests.fakes import lms
-from tests.fakes.anthropic import FakeAnthropic
-from tests.fakes.stripe import server as stripe
+from tests.scenarios.test_outsiders import routes
 from tutor.local import postgres, valkey
 from tutor.site.celery import app as celery_app
 
 
-def start_fakes(stack: ExitStack) -> dict[str, str]:
-    payments = stack.enter_context(stripe.Server())
-    stack.callback(payments.shutdown)
-    payments.fake = stripe.FakeStripe(payments.url, "", payments.http)
-    billing = {"SECRET_KEY": stripe.KEY, "WEBHOOK_SECRET": stripe.WEBHOOK_SECRET, "API_BASE": payments.url}
-    chosen = {f"TUTOR_STRIPE_{name}": value for name, value in billing.items()}
-    stack.enter_context(override_settings(**chosen, BILLING_ON=True, OUTBOUND_NETWORKS=[ip_network("127.0.0.1")]))
-    os.environ["AUTHLIB_INSECURE_TRANSPORT"] = "1"
-    return {
-        "anthropic": stack.enter_context(FakeAnthropic().running()).url,
-        "lms": stack.enter_context(lms.running()).url,
-        "provider": f"http://127.0.0.1:{stack.enter_context(run_server_in_thread()).server_port}",
-    }
-
-
-def costs(size: str, fakes: dict[str, str], wanted: str) -> dict[str, Cost | Refused]:
+def costs(size: str, fakes: Fakes, wanted: str) -> dict[str, Cost | Refused]:
     school = populate(Organization.objects.create(slug=size, name=size))
     with enter(school.organization):
-        found = dict(route_costs(school, Calls(school, furnish(school, size), fakes), wanted))
-    found |= operator_costs(wanted)
+        calls = Calls(school, furnish(school, size, fakes.stripe), fakes)
+        special = signing_in.calls(school, fakes) | calls.special
+        found = dict(route_costs(routes(), calls.common, special, calls.callers, wanted))
+    with enter(None):
+        found |= root_host.costs(school, fakes.stripe, wanted)
     Organization.objects.filter(slug__startswith="beside_").delete()  # Or `prepare` would make their schemas.
     return found | dict(command_costs(school, wanted))
 

@@ -1,62 +1,49 @@
-"""What each page and endpoint is sent, so that it does its work rather than refuse."""
+"""What each page and endpoint of an organization is sent, so that it does its work rather than refuse."""
 
 import re
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
 from django.core.cache import cache
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import Q
-from django.test import override_settings
+from django.test import Client, override_settings
 from django.utils import timezone
 
 from accounts.links import make_links
 from accounts.models import Link, SingleSignOn
+from benchmarks.interfaces.fakes import Fakes
+from benchmarks.interfaces.routes import Call, Table
 from billing.models import Pack, Plan
 from retrieval.models import IngestJob, Stage, Status
+from tests.accounts.steps import PASSWORD
 from tests.cast import School
 from tests.fakes.anthropic import KEY
+from tests.scenarios.test_outsiders import Route
 from tutor.chat.models import ContextLines
 from tutor.courses.access import instructor_seat_in
+from tutor.integrations.mcp.tools import TOOLS
 from tutor.integrations.models import LmsCourse
 from tutor.people.invitations import renew
+from tutor.people.models import Invitation
 from tutor.privacy.deletion import request_deletion
 
-PASSWORD = "clay wheel kiln glaze"
+PERSONAL = re.compile(r"/(me|privacy)\b|/(practice|chats|conversations|instructor-answers)$")
 NOTE = b"The wheel room closes at nine."
 GOLDEN_SET = b"question,kind\nWho won the cup?,off-topic\n"
 
 
-@dataclass
-class Call:
-    body: dict[str, Any] = field(default_factory=dict)  # Added to the common one. None leaves a field out.
-    path: dict[str, Any] = field(default_factory=dict)
-    files: dict[str, tuple[str, bytes]] = field(default_factory=dict)
-    query: str = ""
-    # Runs untimed, in the transaction that is rolled back. A dict that it returns is added to `path`.
-    before: Callable[[], object] = dict
-    setting: AbstractContextManager[Any] = field(default_factory=nullcontext)
-
-    def uploads(self) -> dict[str, SimpleUploadedFile]:
-        return {name: SimpleUploadedFile(*file) for name, file in self.files.items()}
-
-
 class Calls:
-    """`fakes` has the address of each fake service, on loopback."""
-
-    def __init__(self, school: School, values: dict[str, Any], fakes: dict[str, str]) -> None:
+    def __init__(self, school: School, values: dict[str, Any], fakes: Fakes) -> None:
         self.school, self.values, self.fakes = school, values, fakes
-        self.common = self.common_body()
+        self.owner_and_learner = [(school.client(each), school.api(each)) for each in (school.owner, school.learner)]
+        self.common = Call(self.common_body(), values)
         self.special = self.of_documents() | self.of_learning() | self.of_people() | self.of_the_organization()
 
-    def to(self, name: str) -> Call:
-        """`name` is a method and a URL pattern."""
-        call = next((call for pattern, call in self.special.items() if re.search(pattern, name)), Call())
-        body = {key: value for key, value in (self.common | call.body).items() if value is not None}
-        return Call(**vars(call) | {"body": body, "path": self.values | call.path})
+    def callers(self, route: Route) -> list[Client]:
+        """In the order to try them. A learner's own data is asked for as the learner, who has some."""
+        clients = [each[route.is_api] for each in self.owner_and_learner]
+        return clients[::-1] if PERSONAL.search(route.pattern) else clients
 
     def common_body(self) -> dict[str, Any]:
         """Forms and serializers ignore the fields that they lack."""
@@ -80,13 +67,13 @@ class Calls:
             "ends_at": (later + timedelta(hours=1)).isoformat(),
         }
 
-    def of_documents(self) -> dict[str, Call]:
+    def of_documents(self) -> Table:
         """What can be done to an archive is done to one, since it passes to all its items."""
         archive, document_id = self.values["archive"], self.values["document_id"]
         on_archive = {"doc_id": archive.doc_id, "document_id": archive.id, "job_id": archive.job_id}
         items = IngestJob.objects.filter(id__in=archive.items.values("job"))
         with_its_own = IngestJob.objects.filter(Q(id__in=items) | Q(id=archive.job_id))
-        model = override_settings(TUTOR_ANTHROPIC_API_KEY=KEY, TUTOR_ANTHROPIC_BASE_URL=self.fakes["anthropic"])
+        model = override_settings(TUTOR_ANTHROPIC_API_KEY=KEY, TUTOR_ANTHROPIC_BASE_URL=self.fakes.anthropic.url)
         return {
             r"^PATCH .*/documents/<path:doc_id>$|^POST .*/documents/<uuid:document_id>$": Call(
                 {"visibility": "staff"}, on_archive
@@ -109,7 +96,7 @@ class Calls:
     def note_version(self) -> Any:
         return IngestJob.objects.get(id=self.values["job_id"]).version
 
-    def of_learning(self) -> dict[str, Call]:
+    def of_learning(self) -> Table:
         source, expected = self.values["source"], "The glaze zebra is mixed from ash and feldspar."
         return {
             r"/golden-questions/file$|/report-card/questions$": Call(files={"file": ("set.csv", GOLDEN_SET)}),
@@ -122,15 +109,37 @@ class Calls:
             r"position>$": Call({"action": "answer", "text": "zebra grog", "rating": None}),
             r"^PATCH .*gap_id>$": Call({"status": "dismissed"}),
             r"/merge$": Call({"other": self.values["other_gap_id"]}),
-            r"/mcp$": Call(dict.fromkeys(self.common) | MCP_SEARCH),
+            r"/mcp$": self.of_mcp(),
         }
 
-    def of_people(self) -> dict[str, Call]:
+    def of_mcp(self) -> dict[str, Call]:
+        question = "What is the kiln called?"
+        arguments = {
+            "search": {"query": question},
+            "ask": {"question": question},
+            "list_documents": {},
+            "read": {"document_id": self.values["document_id"]},
+        }
+        assert arguments.keys() == TOOLS.keys(), "Give each new tool its arguments here"
+
+        def message(method: str, **params: object) -> Call:
+            body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+            headers = {"accept": "application/json, text/event-stream"}
+            return Call(dict.fromkeys(self.common.body) | body, headers=headers, shows=rb'"result"')
+
+        calls = {name: message("tools/call", name=name, arguments=given) for name, given in arguments.items()}
+        return calls | {"list of tools": message("tools/list")}
+
+    def of_people(self) -> Table:
         school = self.school
         seat = instructor_seat_in(school.instructor, school.course.id)
 
-        def token_of(link: str | None) -> dict[str, str]:
-            return {"token": str(link).rpartition("/")[2]}
+        invited = Invitation.objects.values_list("email", flat=True)
+        roster = "".join(f"{email},\nnew-{email},Section {number}\n" for number, email in enumerate(invited))
+
+        def token_of(link: str | None) -> Call:
+            """For a browser that is not signed in."""
+            return Call(path={"token": str(link).rpartition("/")[2]}, client=school.client())
 
         def link(purpose: Link.Purpose) -> Callable[[], object]:
             return lambda: token_of(make_links([school.visitor], purpose, timedelta(hours=1))[school.visitor])
@@ -141,14 +150,15 @@ class Calls:
             r"/accounts/link/": Call(before=link(Link.Purpose.SIGN_IN)),
             r"/accounts/password/": Call(before=link(Link.Purpose.SET_PASSWORD)),
             r" /invitation/": Call(before=lambda: token_of(renew(seat, self.values["invitation_id"]).link)),
-            r" /join/": Call(path=token_of(school.course.join_link.url), before=cache.clear),
+            r" /join/": token_of(school.course.join_link.url) | Call(before=cache.clear),
+            r"/members/(add|import)$|/invitations$|/invite$": Call({"addresses": f"email,group\n{roster}"}),
         }
 
-    def of_the_organization(self) -> dict[str, Call]:
+    def of_the_organization(self) -> Table:
         school, slug = self.school, self.school.organization.slug
-        sso = {"issuer": self.fakes["provider"], "client_id": "tutor", "client_secret": "hush", "name": "North"}
-        lms = {"product": "moodle", "issuer": self.fakes["lms"], "client_id": "tutor"}
-        keys = dict.fromkeys(("auth_url", "key_set_url"), f"{self.fakes['lms']}/mod/lti/certs.php")
+        sso = {"issuer": self.fakes.provider, "client_id": "tutor", "client_secret": "hush", "name": "North"}
+        lms = {"product": "moodle", "issuer": self.fakes.lms.url, "client_id": "tutor"}
+        keys = dict.fromkeys(("auth_url", "key_set_url"), f"{self.fakes.lms.url}/mod/lti/certs.php")
         return {
             r"^(PUT|POST) .*/(organization|settings)/sso$": Call(sso | {"domains": ["north.example"]}),
             r"/sso$|/sso/remove$": Call(before=lambda: SingleSignOn.objects.create(**sso, domains=[])),
@@ -160,13 +170,6 @@ class Calls:
             r"/retention$|^POST /data$": Call({"conversation_days": 365}),
             r"^POST .*/deletion$": Call({"confirm": slug}),
             r"^DELETE .*/deletion$|/data/keep$": Call(before=lambda: request_deletion(slug, by=school.owner)),
+            r"/billing/return$": Call(ends="302 /billing$"),
             r"/billing/": Call({"plan": Plan.objects.last().pk, "interval": "month", "pack": Pack.objects.get().pk}),
         }
-
-
-MCP_SEARCH = {
-    "jsonrpc": "2.0",
-    "id": 1,
-    "method": "tools/call",
-    "params": {"name": "search", "arguments": {"query": "What is the kiln called?"}},
-}

@@ -12,13 +12,15 @@ from accounts.keys import create_key
 from accounts.models import AuditEntry, Member
 from benchmarks import insights
 from billing.ledger.models import Entry
-from billing.models import Account, DailyUsage
+from billing.models import Account, DailySpend, DailyUsage, Pack, Review
+from billing.payments import catalogue, checkout, syncing
 from retrieval.copying import twin
 from tenants.context import enter
 from tenants.models import Organization
 from tests.cast import School
 from tests.chat.asking import Asker
 from tests.documents import add_document, make_zip
+from tests.fakes.stripe.server import FakeStripe
 from tests.scenarios.belongings import belongings_of
 from tutor.chat.models import Conversation, Message
 from tutor.courses.access import instructor_seat_in
@@ -40,13 +42,14 @@ EACH = {"small": 2, "large": 60}
 MANY = 10
 
 
-def furnish(school: School, size: str) -> dict[str, Any]:
+def furnish(school: School, size: str, stripe: FakeStripe) -> dict[str, Any]:
     """Returns the ids that calls name. Whatever has such an id has `EACH` or more rows hanging on it."""
     values, count = belongings_of(school), EACH[size]
     values |= materials(school, count, values)
     values |= history(school, count, values)
     people(school, count, values)
     books(school, count)
+    payments(school, count, stripe)
     if size == "large":
         insights.fill(school, MESSAGES)
     while count_waiting(school.course.id) or group_waiting(school.course):
@@ -121,3 +124,16 @@ def books(school: School, count: int) -> None:
         DailyUsage.objects.bulk_create(
             DailyUsage(account=each, day=timezone.localdate(), cost=Decimal(1)) for each in accounts
         )
+        Review.objects.bulk_create(Review(account=each, key="refund", text="A refund.") for each in accounts)
+        days = (timezone.localdate() - timedelta(days=number) for number in range(count))
+        DailySpend.objects.bulk_create((DailySpend(day=day) for day in days), ignore_conflicts=True)
+
+
+def payments(school: School, count: int, stripe: FakeStripe) -> None:
+    """Packs, every other one partly refunded."""
+    catalogue.publish()
+    for number in range(count):
+        charge = stripe.pay(stripe.session_at(checkout.buy_pack(Pack.objects.get(), by=school.owner)))
+        if number % 2:
+            stripe.refund(charge, 100)
+    syncing.sync(school.organization)

@@ -1,10 +1,12 @@
 """What people do, again and again, in tests of accounts."""
 
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import httpx
+from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from django.db import connection
 
 from accounts.models import Member
@@ -13,6 +15,7 @@ from tutor.courses.courses import create_course
 
 PASSWORD = "glaze and kiln and clay"
 CHOICE = {"name": "Ada Byron", "password": PASSWORD, "again": PASSWORD}
+wire = httpx.Client(trust_env=False)
 
 
 def path_of(link):
@@ -39,6 +42,11 @@ def sign_in(school, email, password=PASSWORD):
     client = school.client()
     client.reply = client.post("/accounts/login/", {"login": email, "password": password})
     return client
+
+
+def code_for(secret, steps_ahead=0):
+    """What an authenticator app shows."""
+    return format_hotp_value(hotp_value(secret, int(time.time()) // 30 + steps_ahead))
 
 
 def follow(school, link, **changes):
@@ -88,7 +96,18 @@ def at_once(*calls):
 def register_at(provider, school):
     """The settings that an admin would copy from the provider."""
     registration = {"redirect_uris": [f"{school.url}/accounts/sso/callback"]}
-    client = httpx.post(f"{provider}/oauth2/clients", json=registration, trust_env=False).json()
+    client = wire.post(f"{provider}/oauth2/clients", json=registration).json()
     return {"name": "North ID", "issuer": provider, "domains": ["north.example"]} | {
         name: client[name] for name in ("client_id", "client_secret")
     }
+
+
+def callback_for(provider, school, browser, email, subject=None, start="/accounts/sso", **claims):
+    """The path to which the provider sends this browser back."""
+    subject = subject or email
+    wire.put(f"{provider}/users/{subject}", json={"email": email, "email_verified": True, "name": "Ada"} | claims)
+    authorize = browser.get(start).url
+    assert "code_challenge_method=S256" in authorize
+    reply = wire.post(authorize, data={"sub": subject})
+    assert reply.is_redirect, reply.text[-900:]
+    return reply.headers["location"].removeprefix(school.url)

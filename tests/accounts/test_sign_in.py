@@ -1,16 +1,14 @@
-import time
 from datetime import timedelta
 
 import httpx
 from allauth.mfa.models import Authenticator
-from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from django.core import mail
 from django.utils import timezone
 
 from accounts.links import sign_in_link
 from accounts.models import AuditEntry, Link
 from tenants.context import enter
-from tests.accounts.steps import PASSWORD, follow, give_password, link_in, path_of, sign_in, signed_in
+from tests.accounts.steps import PASSWORD, code_for, follow, give_password, link_in, path_of, sign_in, signed_in
 
 NEW_PASSWORD = "a wheel that turns slowly"
 
@@ -115,15 +113,14 @@ def test_a_second_factor_is_encrypted_and_asked_for_after_a_password_or_a_link(s
     assert browser.get("/account/two-step/on").url.startswith("/account/confirm")
     browser.post("/account/confirm", {"password": PASSWORD})
     secret = browser.get("/account/two-step/on").context["form"].secret
-    step = int(time.time()) // 30
-    codes = browser.post("/account/two-step/on", {"code": format_hotp_value(hotp_value(secret, step))}, follow=True)
+    codes = browser.post("/account/two-step/on", {"code": code_for(secret)}, follow=True)
     assert secret not in str(Authenticator.objects.values())
 
     second = sign_in(school, school.learner.email)
     assert second.reply.url == "/accounts/login/code"
     second.post(second.reply.url, {"code": "12345"})
     assert not signed_in(second)
-    second.post(second.reply.url, {"code": format_hotp_value(hotp_value(secret, step + 1))})
+    second.post(second.reply.url, {"code": code_for(secret, steps_ahead=1)})
     assert signed_in(second) == school.learner
 
     reset = f"/api/v1/members/{school.learner.id}/reset"

@@ -1,9 +1,11 @@
 """Against oidc-provider-mock, an OpenID provider written by others, on loopback."""
 
-import httpx
+from functools import partial
+
 import pytest
 
 from accounts.models import Member, SingleSignOn
+from tests.accounts import steps
 from tests.accounts.steps import (
     follow,
     give_password,
@@ -20,7 +22,6 @@ from tests.database import execute
 
 SSO = "/api/v1/organization/sso"
 ADA = "ada@north.example"
-wire = httpx.Client(trust_env=False)
 
 
 @pytest.fixture
@@ -36,16 +37,7 @@ def configure(school, provider):
 
 @pytest.fixture
 def callback_for(school, provider):
-    def visit(browser, email, subject=None, start="/accounts/sso", **claims):
-        subject = subject or email
-        wire.put(f"{provider}/users/{subject}", json={"email": email, "email_verified": True, "name": "Ada"} | claims)
-        authorize = browser.get(start).url
-        assert "code_challenge_method=S256" in authorize
-        reply = wire.post(authorize, data={"sub": subject})
-        assert reply.is_redirect, reply.text[-900:]
-        return reply.headers["location"].removeprefix(school.url)
-
-    return visit
+    return partial(steps.callback_for, provider, school)
 
 
 @pytest.fixture

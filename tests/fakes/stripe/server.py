@@ -17,6 +17,10 @@ WEBHOOK_SECRET = "whsec_fake"
 CHECKOUT_PAGE = '<!doctype html><title>Checkout</title><form method="post"><button>Pay ${:.2f}</button></form>'
 
 
+def signature_of(body):
+    return stripe.WebhookSignature.generate_signature_header(body, WEBHOOK_SECRET)
+
+
 class FakeStripe(State):
     def __init__(self, url, webhook_url, http):
         super().__init__()
@@ -29,8 +33,8 @@ class FakeStripe(State):
         self.before_reply = lambda path: None
 
     def post(self, body, signature=None):
-        signature = signature or stripe.WebhookSignature.generate_signature_header(body, WEBHOOK_SECRET)
-        return self.http.post(self.webhook_url, content=body, headers={"Stripe-Signature": signature})
+        headers = {"Stripe-Signature": signature or signature_of(body)}
+        return self.http.post(self.webhook_url, content=body, headers=headers)
 
     def send(self, event):
         return self.post(json.dumps(event))

@@ -42,9 +42,13 @@ def is_open() -> bool:
     return settings.BILLING_ON and settings.EMAIL_ENABLED
 
 
+def token_for(application: Application) -> str:
+    return signing.dumps(asdict(application), salt=__name__)
+
+
 def send_link(application: Application) -> None:
     """The mail leaves the name out: it goes to an address that a stranger typed."""
-    link = settings.TUTOR_URL + reverse("signup_confirm", args=[signing.dumps(asdict(application), salt=__name__)])
+    link = settings.TUTOR_URL + reverse("signup_confirm", args=[token_for(application)])
     text = _(
         "Open this link within a day to create your organization on Course Tutor:\n\n%s\n\n"
         "If you did not ask for this, ignore it. Nothing has been created."
