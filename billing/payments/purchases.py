@@ -60,7 +60,9 @@ def sync_charges(client: stripe.StripeClient, account: Account) -> None:
             purchase.kept_share = Decimal(0) if charged_back else 1 - Decimal(refunded) / charge.amount
         else:
             account.is_disputed = charged_back
-    Purchase.objects.bulk_update(packs.values(), ["kept_share"])
+    Purchase.objects.bulk_create(
+        packs.values(), update_conflicts=True, unique_fields=["id"], update_fields=["kept_share"]
+    )
     flag_all(account, refunds)
 
 
