@@ -98,7 +98,12 @@ class Calls:
 
     def of_learning(self) -> Table:
         source, expected = self.values["source"], "The glaze zebra is mixed from ash and feldspar."
+        by_script = Call(headers={"x-requested-with": "fetch"}, ends="200")
         return {
+            r"^GET /$": Call(ends="302 /courses"),
+            r"^GET /messages/<uuid:message_id>$": by_script,
+            r"^POST /(courses|messages)/[^/]*/(ask|feedback|ask-instructor)$": {"": Call(), "by script": by_script},
+            r"^POST /api/v1/query$": {"": Call(), "streamed": Call({"stream": True}, shows=b"event: done")},
             r"/golden-questions/file$|/report-card/questions$": Call(files={"file": ("set.csv", GOLDEN_SET)}),
             r"/golden-questions|/report-card/questions/": Call({"kind": "off-topic", "split": "development"}),
             r"/why$|/golden-question$": Call({"expected": expected}),
@@ -146,6 +151,9 @@ class Calls:
 
         return {
             r"/enrolments$": Call({"member_id": school.visitor.id}),
+            r"/accounts/forgot$": Call(
+                {"email": school.learner.email}, setting=override_settings(EMAIL_ENABLED=True), before=cache.clear
+            ),
             r"/keys$": Call({"scopes": ["ask"]}),
             r"/accounts/link/": Call(before=link(Link.Purpose.SIGN_IN)),
             r"/accounts/password/": Call(before=link(Link.Purpose.SET_PASSWORD)),
