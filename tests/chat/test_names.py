@@ -5,7 +5,7 @@ from tests.chat.asking import SYLLABUS, Asker
 from tests.documents import add_document
 from tests.fakes.anthropic import Reply, Text, ToolUse
 from tutor.courses.models import Enrolment
-from tutor.llm.aliases import ALIAS, Aliases
+from tutor.llm.aliases import ALIAS, EXPLANATION, Aliases
 from tutor.llm.calls import Payer
 from tutor.llm.completions import complete
 from tutor.llm.names import Names
@@ -90,6 +90,7 @@ def test_a_local_model_and_every_other_call_get_aliases_too(school, local_model)
     said = "Lena Brandt asked Ferreira."
     assert complete("Repeat it.", said, Payer("judge", school.owner, school.course.id)) == said
     assert named_to(local_model) == set()
+    assert [call.prompt.count(EXPLANATION) for call in local_model.calls] == [1, 1]
 
 
 def test_a_name_that_is_also_a_word_goes_only_where_it_is_a_name(school):

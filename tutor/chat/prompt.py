@@ -14,7 +14,7 @@ from tutor.chat.shelves import Shelf
 from tutor.chat.sources import within
 from tutor.chat.whole_documents import Whole
 from tutor.llm import prompts
-from tutor.llm.aliases import Aliases
+from tutor.llm.aliases import EXPLANATION, Aliases
 from tutor.llm.messages import Block, Request
 from tutor.llm.prompts import escape, shortened, tagged, tokens_in
 from tutor.teaching.guidance import Guidance
@@ -85,7 +85,8 @@ class Built:
 
 def build(brief: Brief, model: LanguageModel) -> Built:
     budget, shelf, guidance = Budget.of(model, brief.guidance.tokens), brief.shelf, brief.guidance
-    rules = prompts.load("tutor.chat", "answer", "native" if model.native_citations else "markers")
+    citing = "native" if model.native_citations else "markers"
+    rules = prompts.load("tutor.chat", "answer", citing, aliases=EXPLANATION)
     evidence = Evidence(Aliases(brief.course_id), native=model.native_citations)
     shared = [
         text_block(tagged("outline", shelf.outline(budget.outline), course=brief.course_title)),

@@ -27,6 +27,7 @@ from tutor.evaluation import tasks
 from tutor.evaluation.models import FAILING, RESULT_FIELDS, Cause, Check, GoldenQuestion
 from tutor.evaluation.trials import Trial, tried
 from tutor.llm import prompts
+from tutor.llm.aliases import EXPLANATION
 from tutor.llm.routes import routes
 
 logger = logging.getLogger(__name__)
@@ -77,7 +78,7 @@ def setup_of(course: Course) -> dict[str, str]:
 
 def prompts_version() -> str:
     names = sorted(file.name for file in (files("tutor.chat") / "prompts").iterdir() if file.name.endswith(".md"))
-    return prompts.load("tutor.chat", *(name.removesuffix(".md") for name in names)).version
+    return prompts.load("tutor.chat", *(name.removesuffix(".md") for name in names), aliases=EXPLANATION).version
 
 
 def checked_courses() -> QuerySet[Course]:

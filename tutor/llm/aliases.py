@@ -19,8 +19,8 @@ from tutor.llm.mentions import ADDRESSING, GAP, LETTER, TITLES, WORD, Mentions, 
 DIGITS = 8
 ALIAS = regex.compile(rf"(?i)(?:name|email)\\?_[0-9a-f]{{{DIGITS}}}")
 EXPLANATION = (
-    "Words such as Name_1a2b3c4d and email_1a2b3c4d stand for a part of a person's name and for an address. "
-    "Copy one exactly wherever you would write what it stands for."
+    "Words such as Name_1a2b3c4d and email_1a2b3c4d stand for a part of a person's name and for an address, "
+    "and the reader sees the real one. Copy one exactly wherever you would write what it stands for."
 )
 READ_FIELDS = ("text", "title", "content")
 BREAK = "\0"

@@ -23,9 +23,11 @@ class Prompt:
 
 
 @cache
-def load(package: str, *names: str) -> Prompt:
-    """The files `prompts/NAME.md` of a package, joined. Any edit gives a new version."""
+def load(package: str, *names: str, **parts: str) -> Prompt:
+    """The files `prompts/NAME.md` of a package, joined, with each `{part}` filled in. Any edit gives a new version."""
     text = "\n".join((files(package) / "prompts" / f"{name}.md").read_text("utf-8") for name in names).strip()
+    for name, part in parts.items():
+        text = text.replace(f"{{{name}}}", part)
     return Prompt(text, f"{'+'.join(names)}@{hashlib.sha256(text.encode()).hexdigest()[:8]}")
 
 
