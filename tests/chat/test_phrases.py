@@ -4,9 +4,9 @@ import pytest
 
 from tests.chat.asking import Asker, page_of, stock
 from tests.fakes.anthropic import Reply, Text, ToolUse
-from tutor.chat import phrases
-from tutor.chat.finding import is_rework
+from tutor import phrases
 from tutor.llm.masking import mask
+from tutor.phrases import is_rework
 
 
 def test_every_language_has_every_phrase():

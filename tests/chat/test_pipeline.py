@@ -12,7 +12,8 @@ from tenants.chores import run_due
 from tests.chat.asking import HANDBOOK, Asker, page_of, stock
 from tests.documents import add_document
 from tests.fakes.anthropic import Fault, Reply, Stall, Text, ToolUse
-from tutor.chat import finding, phrases
+from tutor import phrases
+from tutor.chat import finding
 from tutor.chat.models import ContextLines, Message
 from tutor.courses.access import instructor_seat_in
 from tutor.courses.documents import delete_documents, update_document

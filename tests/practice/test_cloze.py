@@ -3,8 +3,8 @@ import pytest
 from retrieval.extraction import Block, Extraction
 from tutor.practice.cloze import cloze_drafts
 from tutor.practice.grading import is_question
-from tutor.practice.statements import statements_in
-from tutor.practice.wording import gist
+from tutor.teaching.statements import statements_in
+from tutor.teaching.wording import gist
 
 
 def cards(*lines):

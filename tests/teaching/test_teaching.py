@@ -12,8 +12,8 @@ from tests.chat.asking import Asker, stock
 from tests.documents import add_document, make_zip
 from tests.fakes.anthropic import Reply
 from tests.practice.practising import Practiser, add_cells
-from tutor.chat.phrases import REFUSAL
 from tutor.courses.access import every_learner
+from tutor.phrases import REFUSAL
 from tutor.teaching.hints import hint_for
 from tutor.teaching.plans import plan_of
 

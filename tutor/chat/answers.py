@@ -13,7 +13,8 @@ from retrieval.audience import Audience, readable_documents
 from retrieval.index.api import Hit
 from retrieval.models import UNFINISHED, DocumentVersion
 from tenants.metrics import QUESTIONS
-from tutor.chat import phrases, quote_layout, quoting
+from tutor import phrases
+from tutor.chat import quote_layout, quoted_hints, quoting
 from tutor.chat.drafts import Draft
 from tutor.chat.finding import Found
 from tutor.chat.links import links_in
@@ -77,7 +78,7 @@ class Answer:
 
     def quote(self, audience: Audience, found: Found, cause: str = "") -> None:
         if self.hint:
-            draft = hints.from_the_material(audience, self.hint, found.ranking.hits, self.language)
+            draft = quoted_hints.from_the_material(audience, self.hint, found.ranking.hits, self.language)
             self.take(draft, Outcome.QUOTED if draft.citations else Outcome.ANSWERED, cause)
             cited = {citation.chunk_id for citation in draft.citations}
             self.traced(found.ranking.hits, [hit for hit in found.ranking.hits if hit.chunk_id in cited])

@@ -16,9 +16,9 @@ from retrieval.spans import Cited, standing_of
 from tenants.problems import Conflict
 from tutor.chat.answers import Answer
 from tutor.chat.models import Conversation, Intent, Message, Outcome, Progress, Rating
-from tutor.chat.phrases import LOOKED_BACK
 from tutor.chat.signals import gap_found
 from tutor.courses.access import Seat, courses_of, seat_in
+from tutor.phrases import LOOKED_BACK
 
 
 def conversations_of(member: Member, words: str = "") -> QuerySet[Conversation]:

@@ -8,9 +8,9 @@ from uuid import UUID
 from tutor.chat.evidence import Evidence
 from tutor.chat.guard import Guard
 from tutor.chat.models import Citation
-from tutor.chat.phrases import REFUSAL
 from tutor.chat.sources import Span
 from tutor.llm.messages import Block, Listener
+from tutor.phrases import REFUSAL
 
 SUPPORT_FLAG = "SUPPORT_NEEDED"
 

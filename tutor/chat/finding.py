@@ -8,7 +8,7 @@ from retrieval.audience import Audience
 from retrieval.index.api import Filters, Hit, Ranking
 from retrieval.index.questions import read_question
 from tenants.metrics import STAGE_SECONDS
-from tutor.chat import phrases
+from tutor import phrases
 from tutor.chat.questions import Turn
 from tutor.chat.shelves import shelf_of
 from tutor.chat.whole_documents import Whole, asks_for_whole, whole_for
@@ -44,10 +44,6 @@ class Found:
 
 def topic_of(hit: Hit) -> str:
     return (hit.headings[-1] if hit.headings else hit.title).rstrip(": ")
-
-
-def is_rework(text: str) -> bool:
-    return bool(phrases.made_of(text, "rework", "thanks"))
 
 
 def real_questions(turns: list[Turn]) -> list[Turn]:

@@ -1,17 +1,10 @@
-from typing import Any
-
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from tutor.chat.models import LONGEST_COMMENT, Rating
 from tutor.chat.questions import LONGEST_QUESTION
 from tutor.llm.models import Destination
-from tutor.site.fields import CONTROLS
-
-
-class Text(forms.CharField):
-    def to_python(self, value: Any) -> str | None:
-        return super().to_python(CONTROLS.sub(" ", value or "").replace("\r\n", "\n"))
+from tutor.site.posting import Text
 
 
 class QuestionForm(forms.Form):

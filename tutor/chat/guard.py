@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection
 import regex
 
 from tutor.chat.links import ABSOLUTE, ANY_LINK, MAY_BE_LINK, SCHEME_WORDS, identity, trimmed
-from tutor.chat.phrases import say
+from tutor.phrases import say
 
 FENCE = regex.compile(r"(?P<indent>[ \t]*)(?P<fence>`{3,}(?=[^`]*$)|~{3,})[ \t]*(?P<language>[\w+#-]*)(?P<rest>.*)")
 MAY_BE_FENCE = regex.compile(r"[ \t]*(?:`{0,2}|~{0,2}|```.*|~~~.*)")

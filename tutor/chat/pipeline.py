@@ -13,7 +13,8 @@ from billing.limits import require_active
 from billing.terms import Terms
 from retrieval.index.api import Filters, Hit
 from tenants.metrics import QUESTIONS
-from tutor.chat import caching, finding, phrases
+from tutor import phrases
+from tutor.chat import caching, finding
 from tutor.chat.answers import Answer, usage_summary
 from tutor.chat.finding import Found
 from tutor.chat.generation import Generation
@@ -31,6 +32,7 @@ from tutor.llm.models import Policy
 from tutor.llm.names import Names
 from tutor.llm.prompts import tokens_in
 from tutor.llm.routes import is_configured, routes, worth_trying
+from tutor.practice.mastery import weak_topics
 from tutor.teaching import guidance, hints
 from tutor.teaching.plans import Plan, plan_of
 
@@ -122,9 +124,9 @@ class Pipeline:
 
     def answered(self) -> Generation | None:
         text = self.question.text
-        if hint := hints.hint_for(self.plan, text, self.turns):
+        if hint := hints.hint_for(self.plan, text, self.answer.earlier_questions):
             return self.hinted(hint)
-        if finding.is_rework(text) and (self.turns or not finding.asks_for_whole(text)):
+        if phrases.is_rework(text) and (self.turns or not finding.asks_for_whole(text)):
             self.message.intent = Intent.REWORK
             if not finding.real_questions(self.turns):
                 self.message.intent = Intent.SMALL_TALK
@@ -207,7 +209,8 @@ class Pipeline:
         route, *fallbacks = self.routes if self.call else worth_trying(self.routes)
         # A hint's filter narrows its searches, and leaves the prefix as the class has it cached.
         shelf, seat = shelf_of(self.audience, None if self.answer.hint else self.filters), self.question.seat
-        learner = seat if seat.member == self.question.asker and not self.question.rehearsal else None
+        is_for_the_learner = seat.member == self.question.asker and not self.question.rehearsal
+        weak = [(each.document_id, each.topic) for each in weak_topics(seat)] if is_for_the_learner else []
         sent = within(found.ranking.hits, Budget.of(route.model).passages)
         question, turns = self.private(self.question.text, self.turns, sent)
         brief = Brief(
@@ -218,7 +221,7 @@ class Pipeline:
             hits=found.ranking.hits,
             whole=found.whole,
             today=timezone.localdate(),
-            guidance=guidance.guidance_for(self.plan, shelf, self.question.text, self.answer.hint, learner),
+            guidance=guidance.guidance_for(self.plan, shelf.masked, self.question.text, self.answer.hint, weak),
             language=self.answer.language,
             course_id=seat.course.id,
         )

@@ -7,7 +7,7 @@ from accounts.models import Member
 from retrieval.audience import Audience, readable_documents
 from retrieval.index.api import Filters
 from retrieval.models import Document
-from tutor.chat import phrases
+from tutor import phrases
 from tutor.chat.models import Conversation, Intent, Message
 from tutor.courses.access import Seat
 

@@ -10,12 +10,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from retrieval.index.api import Filters, Hit, SearchFailed, passages_of, search
 from tutor.chat.evidence import Evidence, sources_of
 from tutor.chat.links import links_in
-from tutor.chat.phrases import say
 from tutor.chat.shelves import Shelf, Volume
 from tutor.chat.sources import size_of, within
 from tutor.chat.whole_documents import volume_named
 from tutor.llm.messages import Block
 from tutor.llm.prompts import shortened, tagged, tokens_in
+from tutor.phrases import say
 
 ROUNDS = 3
 USES_A_ROUND = 4

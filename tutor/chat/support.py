@@ -5,7 +5,7 @@ import regex
 
 from retrieval.audience import Audience
 from retrieval.index.api import embed
-from tutor.chat import phrases
+from tutor import phrases
 from tutor.chat.models import Support
 
 HELPLINES = "https://findahelpline.com"

@@ -7,9 +7,9 @@ import regex
 
 from retrieval.index.api import Hit, Ranking, passages_of
 from retrieval.index.terms import words
-from tutor.chat.phrases import say
 from tutor.chat.shelves import Shelf, Volume
 from tutor.chat.sources import within
+from tutor.phrases import say
 
 SUMMARY = regex.compile(
     r"""(?ix) \b(?: summari[sz]e | summary\ (?:of|for) | sum\ up | recap | overview\ of | tl;?dr | ^outline

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import regex
 
-from tutor.practice.definitions import Definition, definitions_in
 from tutor.practice.drafts import Draft
 from tutor.practice.models import BLANK, ItemKind
-from tutor.practice.statements import Statement
-from tutor.practice.wording import gist, mentions
+from tutor.teaching.definitions import Definition, definitions_in
+from tutor.teaching.statements import Statement
+from tutor.teaching.wording import gist, mentions
 
 WRONG_OPTIONS = 3
 FEWEST_WRONG_OPTIONS = 2

@@ -6,8 +6,8 @@ import regex
 from django.utils.translation import gettext as _
 
 from tutor.practice.models import BLANK, LONGEST_ANSWER, LONGEST_PROMPT, ItemKind
-from tutor.practice.statements import Statement
-from tutor.practice.wording import gist
+from tutor.teaching.statements import Statement
+from tutor.teaching.wording import gist
 
 MOST_WRONG_OPTIONS = 5
 # Options are shuffled, so none may speak of the others.

@@ -4,12 +4,12 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from retrieval.models import Document
-from tutor.chat.forms import Text
 from tutor.courses.access import Seat
 from tutor.courses.listing import in_reading_order
 from tutor.practice.access import sources_of
 from tutor.practice.models import LONGEST_ANSWER, LONGEST_PROMPT, LONGEST_RESPONSE, LONGEST_TOPIC, ItemStatus, Mode
 from tutor.practice.steps import ACTIONS, RATINGS
+from tutor.site.posting import Text
 
 
 class WithSources(forms.Form):

@@ -18,7 +18,7 @@ from tutor.llm.models import Policy
 from tutor.llm.names import Names
 from tutor.llm.prompts import tagged
 from tutor.practice.models import Item, ItemKind, Option, Step
-from tutor.practice.wording import gist
+from tutor.teaching.wording import gist
 
 GRADING_SECONDS = 20
 HEDGE = regex.compile(r"(?i)^(?:(?:is it|could it be|maybe|perhaps|i think|i guess|it is|it['’]s|the answer is) )+")

@@ -25,9 +25,9 @@ from tutor.llm.routes import routes
 from tutor.practice.cloze import cloze_drafts
 from tutor.practice.drafts import Draft, fault_in
 from tutor.practice.models import BLANK, ClozeMade, Item, ItemKind, ItemStatus, Mode, digest
-from tutor.practice.statements import Statement, statements_in
-from tutor.practice.wording import gist
 from tutor.practice.writing import written_drafts
+from tutor.teaching.statements import Statement, statements_in
+from tutor.teaching.wording import gist
 
 SENT_CHARACTERS = 7000
 SHORTEST_SENTENCE, LONGEST_SENTENCE = 30, 800

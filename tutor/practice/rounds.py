@@ -25,8 +25,8 @@ from tutor.practice.access import cards_of, items_for, rounds_of, sources_of, st
 from tutor.practice.mastery import Mastery
 from tutor.practice.models import UNFINISHED, Card, Item, ItemKind, Mode, Round, State, Step
 from tutor.practice.scheduling import due_by
-from tutor.practice.statements import Statement
 from tutor.teaching.plans import SYLLABUS, plan_of
+from tutor.teaching.statements import Statement
 
 LENGTHS = {Mode.QUIZ: 5, Mode.FLASHCARDS: 10, Mode.REVIEW: 20}
 LONGEST_ROUND = 30

@@ -11,9 +11,9 @@ from tutor.llm.completions import complete_as
 from tutor.llm.prompts import tagged
 from tutor.practice.drafts import Draft
 from tutor.practice.models import ItemKind, digest
-from tutor.practice.statements import Statement
-from tutor.practice.wording import gist
 from tutor.site.fields import CONTROLS
+from tutor.teaching.statements import Statement
+from tutor.teaching.wording import gist
 
 WRITING_SECONDS = 40
 CHECKING_SECONDS = 15

@@ -7,7 +7,14 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, QueryDict
 from django.views.decorators.http import require_http_methods
 
+from tutor.site.fields import CONTROLS
+
 form_page = require_http_methods(["GET", "HEAD", "POST"])
+
+
+class Text(forms.CharField):
+    def to_python(self, value: Any) -> str | None:
+        return super().to_python(CONTROLS.sub(" ", value or "").replace("\r\n", "\n"))
 
 
 def posted(request: HttpRequest) -> QueryDict | None:

@@ -4,10 +4,10 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from retrieval.models import Document
-from tutor.chat.forms import Text
 from tutor.courses.access import Seat, documents_of
 from tutor.courses.forms import moment
 from tutor.courses.models import Kind
+from tutor.site.posting import Text
 from tutor.teaching.models import LONGEST_INSTRUCTIONS, LONGEST_REASON, Style
 
 

@@ -1,13 +1,11 @@
 """What a model is told about how to teach: rules for the whole class, and notes on this learner's message."""
 
 from dataclasses import dataclass, field
+from uuid import UUID
 
-from tutor.chat.shelves import Shelf
-from tutor.courses.access import Seat
 from tutor.llm import prompts
 from tutor.llm.masking import mask
 from tutor.llm.prompts import shortened, tagged, tokens_in
-from tutor.practice.mastery import weak_topics
 from tutor.teaching.hints import Hint, is_attempt
 from tutor.teaching.models import Style
 from tutor.teaching.plans import Plan
@@ -47,11 +45,11 @@ def rules_of(plan: Plan) -> prompts.Prompt:
     return prompts.Prompt("\n\n".join([rules.text, *given]), "teaching" + rules.version[-9:])
 
 
-def guidance_for(plan: Plan, shelf: Shelf, text: str, hint: Hint | None, learner: Seat | None) -> Guidance:
-    """`learner` is left out when somebody else will read the answer."""
+def guidance_for(plan: Plan, masked: set[UUID], text: str, hint: Hint | None, weak: list[tuple[UUID, str]]) -> Guidance:
+    """`masked` are ids of documents. `weak` are the learner's weak topics, each with its document."""
 
-    def as_sent(document_id: object, words: str) -> str:
-        return mask(words) if document_id in shelf.masked else words
+    def as_sent(document_id: UUID, words: str) -> str:
+        return mask(words) if document_id in masked else words
 
     rules, notes = rules_of(plan), []
     if hint:
@@ -61,7 +59,7 @@ def guidance_for(plan: Plan, shelf: Shelf, text: str, hint: Hint | None, learner
         notes.append(DIRECTLY)
     if is_attempt(text):
         notes.append(ATTEMPT)
-    if weak := weak_topics(learner) if learner else []:
-        topics = "\n".join(shortened(as_sent(each.document_id, each.topic), 50) for each in weak)
+    if weak:
+        topics = "\n".join(shortened(as_sent(document_id, topic), 50) for document_id, topic in weak)
         notes.append(f"{WEAK}\n{tagged('weak_topics', topics)}")
     return Guidance(rules.text, rules.version, notes, is_personal=bool(weak or hint))

@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 from retrieval.audience import Audience, readable_documents
 from retrieval.revisions import revision_of
 from tenants.problems import Problem
-from tutor.chat.phrases import say
 from tutor.courses.models import Kind
+from tutor.phrases import say
 from tutor.teaching.models import Pause, Style, Teaching
 from tutor.teaching.problems import Assignment
 

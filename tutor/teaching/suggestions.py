@@ -12,8 +12,8 @@ from retrieval.audience import Audience, readable_documents
 from retrieval.extraction import Extraction
 from retrieval.revisions import revision_of
 from tutor.courses.models import Kind
-from tutor.practice.definitions import DEFINING, Definition, definitions_in
-from tutor.practice.statements import statements_in
+from tutor.teaching.definitions import DEFINING, Definition, definitions_in
+from tutor.teaching.statements import statements_in
 
 SUGGESTED = 4
 DOCUMENTS = 5

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import regex
 
 from retrieval.index.terms import stop_words
-from tutor.practice.statements import Statement
-from tutor.practice.wording import gist
+from tutor.teaching.statements import Statement
+from tutor.teaching.wording import gist
 
 SHORTEST, BARE, LONGEST = 35, 60, 340
 LONGEST_TERM = 4

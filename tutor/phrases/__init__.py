@@ -17,12 +17,12 @@ PLAINLY_ENGLISH = regex.compile(r"(?i)\b(?:the|what|when|who|how|why|where|which
 
 @cache
 def phrasebook() -> dict[str, dict[str, str]]:
-    return tomllib.loads((files("tutor.chat") / "phrases.toml").read_text("utf-8"))
+    return tomllib.loads((files(__name__) / "phrases.toml").read_text("utf-8"))
 
 
 @cache
 def replies() -> dict[str, dict[str, str]]:
-    return tomllib.loads((files("tutor.chat") / "replies.toml").read_text("utf-8"))
+    return tomllib.loads((files(__name__) / "replies.toml").read_text("utf-8"))
 
 
 def say(reply: str, language: str, **values: object) -> str:
@@ -78,3 +78,7 @@ def made_of(text: str, kind: str, *others: str) -> str | None:
         return None
     spans = [words[start:cut].strip() for start in sorted(reached) for cut in reached if cut > start]
     return next((name for name in phrasebook() if any(map(pattern(name, kind).fullmatch, spans))), None)
+
+
+def is_rework(text: str) -> bool:
+    return bool(made_of(text, "rework", "thanks"))
