@@ -31,9 +31,24 @@ def test_an_off_topic_question_is_refused_for_free_and_logged_as_a_gap(school, a
     answer = Asker(school)("How do vaccines work?")
     assert (answer["outcome"], answer["citations"]) == ("refused", [])
     assert answer["answer"].startswith("I don't have that information.")
-    assert set(answer["topics"]) == {"Bisque firing", "Glazing", "Wedging"}
+    assert answer["topics"] == []
     assert gaps == [("How do vaccines work?", "refused")]
     assert (anthropic.calls, Entry.objects.count()) == ([], 0)
+
+
+def test_a_refusal_offers_topics_only_near_the_subject_and_always_a_next_step(school, anthropic):
+    stock(school)
+    anthropic.script(Reply("I don't have that information."))
+    for question, is_near, model_calls in [
+        ("Who won the World Cup?", False, 0),
+        ("Where does terracotta come from?", True, 0),
+        ("Which glaze is safe for food?", True, 1),
+    ]:
+        answer = Asker(school)(question)
+        page = page_of(school, answer)
+        assert (answer["outcome"], len(anthropic.calls)) == ("refused", model_calls), question
+        assert ("Glazing" in answer["topics"], "Nearest topics" in page) == (is_near, is_near), question
+        assert "Try other words" in page and "Ask my instructor" in page
 
 
 def test_refusal_still_works_after_good_answers_and_a_follow_up_is_not_refused(school, anthropic, settings):

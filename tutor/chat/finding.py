@@ -22,6 +22,7 @@ from tutor.llm.prompts import shortened, tagged
 REWRITE_SECONDS = 2.0
 REWRITE_TURNS = 3
 TOPICS = 3
+NEAR_THE_FLOOR = -1.5  # The margin below which the nearest passages are mostly unrelated. See docs/answers.md.
 NO_TOPIC = re.compile(
     r"(?i)\W*\d*\W*|references|bibliography|appendix|index|contents|introduction|summary|conclusions?"
 )
@@ -38,6 +39,8 @@ class Found:
 
     @property
     def topics(self) -> list[str]:
+        if not self.relevant and self.ranking.margin < NEAR_THE_FLOOR:
+            return []
         nearest = dict.fromkeys(map(topic_of, self.ranking.hits))
         return [topic for topic in nearest if not NO_TOPIC.fullmatch(topic)][:TOPICS]
 

@@ -60,7 +60,7 @@ class AnswerSerializer(serializers.Serializer[Any]):
     status = serializers.ChoiceField(Progress.values)
     unsupported = serializers.BooleanField(help_text="Whether it makes claims and cites nothing.")
     hint_step = serializers.IntegerField(help_text="From 1 for a hint in place of an assignment's solution, or else 0.")
-    topics = serializers.ListField(child=serializers.CharField(), help_text="Of a refusal: the nearest topics.")
+    topics = serializers.ListField(child=serializers.CharField(), help_text="Of a refusal: topics near it, if any.")
     steps = StepSerializer(many=True)
     prompt_version = serializers.CharField(allow_null=True)
     index_version = serializers.CharField(allow_null=True)
