@@ -1,5 +1,6 @@
 import io
 import tarfile
+import unicodedata
 import zipfile
 
 import pytest
@@ -143,6 +144,28 @@ def test_a_canvas_export_keeps_its_secrets_for_staff(unpack, name, folder):
     assert "2+2?\n\n4 (correct)" in items.pop("Quiz (questions and answers).html")[1]
     staff = {name for name, (staff_only, _) in items.items() if staff_only}
     assert staff == {"Draft.html", "Later.html", "guide.txt", "key.txt", "Old exams/2020.txt", "Talk.html", "Torn.html"}
+
+
+@pytest.mark.parametrize("decomposed", ["names", "index"])
+def test_an_export_that_went_through_macos_keeps_its_accented_files_and_their_secrets(unpack, decomposed):
+    def spelled(text, part):
+        return unicodedata.normalize("NFD" if part == decomposed else "NFC", text.replace("Old", "Frühere"))
+
+    files = {spelled(path, "names"): spelled(content, "index") for path, content in canvas_export().items()}
+    items, _ = unpack("a.zip", make_zip(files))
+    assert items["Frühere exams/2020.txt"] == (True, "Text")
+
+
+def test_a_file_that_an_export_lists_and_lacks_is_named(unpack):
+    files = canvas_export()
+    del files["web_resources/Old exams/2020.txt"]
+    _, warnings = unpack("a.imscc", make_zip(files))
+    assert "Left out web_resources/Old exams/2020.txt. The export lists it but does not hold it." in warnings
+
+
+def test_folders_written_with_backslashes_are_no_files(unpack):
+    packed = make_zip({"Week 1\\": "", "Week 1\\notes.txt": "Text"})
+    assert unpack("a.zip", packed) == ({"Week 1/notes.txt": (False, "Text")}, "")
 
 
 def moodle_backup():

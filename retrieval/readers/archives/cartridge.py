@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from retrieval.readers.archives.package import Package
+from retrieval.readers.archives.package import Package, plain_path
 from retrieval.readers.archives.shelf import Shelf
 from retrieval.readers.characters import decode
 from retrieval.readers.formats import is_page_asset
@@ -45,7 +45,7 @@ class Cartridge:
                     self.hidden.add(item.findtext("{*}identifierref"))
         self.hidden.update(file.get("identifier") for file in self.settings("files_meta", "file") if is_withheld(file))
         folders = filter(is_withheld, self.settings("files_meta", "folder"))
-        self.hidden_folders = tuple(f"web_resources/{folder.get('path')}/" for folder in folders)
+        self.hidden_folders = tuple(plain_path(f"web_resources/{folder.get('path')}") + "/" for folder in folders)
         for key, resource in self.resources.items():
             if key in self.hidden or "qti" in resource.get("type", "") or any(map(is_withheld, self.parts(resource))):
                 self.hidden.update([key, *resource.xpath("*/@identifierref")])
@@ -57,7 +57,7 @@ class Cartridge:
     def paths(self, resource: Element) -> list[str]:
         base = resource.get(XML_BASE, "")
         hrefs = [base + href.replace("\\", "/") for href in resource.xpath("@href|*/@href")]
-        spellings = (posixpath.normpath(path) for href in hrefs for path in (href, unquote(href)))
+        spellings = (plain_path(path) for href in hrefs for path in (href, unquote(href)))
         return [path for path in dict.fromkeys(spellings) if path in self.package]
 
     def parts(self, resource: Element) -> list[Element]:
@@ -83,7 +83,10 @@ class Cartridge:
         hidden_paths = {path for key in self.hidden & set(self.resources) for path in self.paths(self.resources[key])}
         seen: set[str] = set()
         for key, resource in self.resources.items():
-            for path in self.paths(resource):
+            paths = self.paths(resource)
+            if not paths and (listed := resource.xpath("string(*/@href)")):
+                self.shelf.leave_out(unquote(listed), _("The export lists it but does not hold it. Export it again."))
+            for path in paths:
                 if path not in seen:
                     seen.add(path)
                     self.add_path(path, resource, key, path in hidden_paths or path.startswith(self.hidden_folders))

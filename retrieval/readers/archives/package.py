@@ -5,6 +5,7 @@ import posixpath
 import stat
 import tarfile
 import tempfile
+import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -53,9 +54,9 @@ def open_package(path: Path, heartbeat: Callable[[], None]) -> Iterator[Package]
     elif head.startswith(SIGNATURES["zip"]):
         with open_zip(path) as archive:
             yield {
-                posixpath.normpath(zip_name(entry)): Member(entry.file_size, partial(archive.open, entry))
+                plain_path(zip_name(entry)): Member(entry.file_size, partial(archive.open, entry))
                 for entry in archive.infolist()
-                if not entry.is_dir() and not stat.S_ISLNK(entry.external_attr >> 16)
+                if not zip_name(entry).endswith("/") and not stat.S_ISLNK(entry.external_attr >> 16)
             }
     else:
         raise UnreadableDocument(_("This is no archive: it is damaged or has the wrong ending. Export it again."))
@@ -75,8 +76,13 @@ def tar_members(path: Path, unzipped: IO[bytes], heartbeat: Callable[[], None]) 
         check_unpacked(count, 0)
         if entry.isfile():
             opener = cast(Callable[[], IO[bytes]], partial(archive.extractfile, entry))
-            members[posixpath.normpath(entry.name)] = Member(entry.size, opener)
+            members[plain_path(entry.name)] = Member(entry.size, opener)
     return members
+
+
+def plain_path(path: str) -> str:
+    """macOS stores an accent apart from its letter, and an export's index does not."""
+    return unicodedata.normalize("NFC", posixpath.normpath(path))
 
 
 def zip_name(entry: zipfile.ZipInfo) -> str:
