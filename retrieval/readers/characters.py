@@ -24,6 +24,7 @@ INVISIBLE = re.compile(
 )
 # Ligatures, Arabic presentation forms, and the radicals that PDF fonts give in place of Chinese characters.
 GLYPH_FORMS = re.compile("[\u2e80-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")
+FENCE = re.compile(r"\A\s*?```\w*[ \t]*$|^```\s*\Z", re.MULTILINE)
 CJK = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 
 
@@ -46,6 +47,11 @@ def clean(text: str) -> str:
         return text
     text = GLYPH_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), INVISIBLE.sub("", text))
     return unicodedata.normalize("NFC", text)
+
+
+def unfenced(text: str) -> str:
+    """Without the code fence around a table that was copied from a chatbot."""
+    return FENCE.sub("", text)
 
 
 def one_line(text: str) -> str:

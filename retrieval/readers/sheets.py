@@ -13,7 +13,7 @@ from typing import Any
 from retrieval.extraction import UnreadableDocument
 from retrieval.readers import limits
 from retrieval.readers.builder import REVIEW_MARKS, Builder
-from retrieval.readers.characters import raised, struck, with_address
+from retrieval.readers.characters import raised, struck, unfenced, with_address
 from retrieval.readers.merging import Cell, Merged
 from retrieval.readers.source import Source, open_zip
 from retrieval.readers.translation import _
@@ -24,7 +24,7 @@ UNCALCULATED = re.compile(rb"(?<!t=\"str\")><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>"
 
 def read_csv(source: Source, out: Builder) -> None:
     csv.field_size_limit(limits.TEXT_FILE_BYTES)
-    text = source.text()
+    text = unfenced(source.text())
     if declared := re.match(r"sep=(.)\n", text):
         text, delimiter = text[declared.end() :], declared[1]
     else:

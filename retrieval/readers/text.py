@@ -3,6 +3,7 @@
 import re
 
 from retrieval.readers.builder import Builder
+from retrieval.readers.characters import clean
 from retrieval.readers.source import Source
 
 LIST_MARKER = re.compile(r"\s*(?:[-*•–]|\(?\d{1,3}[.)]|\(?[a-z]\))\s")
@@ -39,7 +40,7 @@ def add_lines(lines: list[str], out: Builder) -> None:
         if not blocks or LIST_MARKER.match(line):
             blocks.append([line])
         else:
-            blocks[-1] += [" " if len(previous) > WRAPPED_LINE else "\n", line]
+            blocks[-1] += [" " if len(clean(previous).rstrip()) > WRAPPED_LINE else "\n", line]
     for block in blocks:
         out.add("list_item" if LIST_MARKER.match(block[0]) else "paragraph", "".join(block))
 

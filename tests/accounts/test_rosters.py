@@ -62,6 +62,10 @@ def test_a_pasted_list_takes_what_mail_programs_and_spreadsheets_give():
     ]
 
 
+def test_a_roster_copied_from_a_chatbot_loses_its_fence():
+    assert parse("```csv\nemail,name\nana@x.example,Ana\n```\n") == Roster([Person("ana@x.example", "Ana")])
+
+
 def test_lines_that_cannot_be_used_are_named():
     roster = parse("email,role,group\na@x.edu,,A\nb@x,,\nc@x.edu,dean,\na@x.edu,ta,\na@x.edu,,B")
     assert parse(f"Exported by ines@x.edu\n{CLEAN}") == Roster(PEOPLE, ["Line 1: it is above the heading row."])

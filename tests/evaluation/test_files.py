@@ -59,7 +59,10 @@ def test_a_golden_set_reads_the_same_however_it_was_saved(way):
         ("question,doc\nWhen, and where?,a.md\n", "Line 2 has more cells than the heading"),
         ('question,quote\nWhen?,"On Friday\nWhere?,In room 4\n', "quotation mark on line 2"),
         ("question,kind,doc\nWhen?,,a.md\nwhen?,leak,a.md\n", "Line 3: This question is listed before as “answerable”"),
-        ('{"question": "When?", "doc": "a.md"}\n{"question": "Where?",\n', "Line 2 does not begin a valid JSON"),
+        ('{"question": "When?", "doc": "a.md"}\n{"question": "Where?",}\n', "Line 2 is not valid JSON"),
+        ('[{"question": "When?",\n "doc": "a.md",\n}]', "no comma before a closing bracket"),
+        ("{“question”: “When?”, “doc”: “a.md”}", "Line 1 is not valid JSON at character 2. JSON needs straight double"),
+        ('{"question": "When?", "doc": "a.md"}\n"Where?"', "Line 2 does not begin a valid JSON object"),
         ('{"question": "When?", "evidence": [{"quote": "..."}]}', "Line 1: evidence.0: Name a document"),
         (b"PK\x03\x04", "choose Save as"),
     ],
@@ -68,6 +71,12 @@ def test_a_file_that_cannot_be_used_is_refused_with_its_line(content, cause):
     with pytest.raises(files.UnreadableGoldenSet) as refusal:
         read(content)
     assert cause in str(refusal.value)
+
+
+def test_a_language_is_one_language_however_it_is_typed():
+    typed = ["de", "DE.", "ｄｅ", "German", "Deutsch", "pt-BR", "gsw"]
+    rows = "".join(f"Question {number}?,a.md,{language}\n" for number, language in enumerate(typed))
+    assert [one.language for one in read(f"question,doc,language\n{rows}")] == [*["de"] * 5, "pt-br", "gsw"]
 
 
 @pytest.mark.parametrize("file_type", ["csv", "jsonl"])

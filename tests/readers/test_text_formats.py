@@ -197,3 +197,14 @@ def test_a_photo_taken_sideways_is_read():
     ]
     extraction = read("board.JPG", encoded(photo(*lines * 2).rotate(90, expand=True), "JPEG", quality=90))
     assert " ".join(lines) in " ".join(extraction.text.split())
+
+
+@pytest.mark.parametrize("dressed", ["{:80}", "\x1b[1;32m{}\x1b[0m"], ids=["padded", "coloured"])
+def test_what_cannot_be_seen_does_not_make_a_short_line_a_wrapped_one(dressed):
+    lines = ["Office hours: Tuesdays at two in the afternoon, room", "12 places in each lab"]
+    assert read("a.txt", "\n".join(map(dressed.format, lines))).text == "\n".join(lines)
+
+
+def test_a_table_copied_from_a_chatbot_loses_its_fence():
+    table = "Week,Topic\n1,Clay\n2,Glazes\n"
+    assert read("a.csv", f"```csv\n{table}```\n") == read("a.csv", table)

@@ -7,12 +7,13 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
+from django.conf.locale import LANG_INFO
 from django.http import HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
 from accounts import audit
-from retrieval.readers.characters import clean, letters
+from retrieval.readers.characters import clean, letters, unfenced
 from tenants.problems import Problem
 from tutor.courses.access import Seat
 from tutor.evaluation.labels import BadLabel, asked_before, label_of, labelled
@@ -23,8 +24,7 @@ MAX_BYTES = 10 * 1024 * 1024
 MAX_ROWS = 20_000
 CAUSES_SHOWN = 5
 HEADING_WITHIN = 20_000
-FENCE = re.compile(r"\A\s*```\w*$|^```\s*\Z", re.MULTILINE)  # Around a set that was copied from a chatbot.
-JSON_START = re.compile(r'^[ \t\[]*\{\s*"\w', re.MULTILINE)
+JSON_START = re.compile(r"""^[ \t\[]*\{\s*["'“”‘’]\w""", re.MULTILINE)
 COLUMNS = ["question", "kind", "doc", "quote", "answer", "earlier", "language", "split"]
 # By a name's letters alone.
 NAMES = {name: name for name in [*COLUMNS, "evidence", "history"]} | {
@@ -42,6 +42,11 @@ NAMES = {name: name for name in [*COLUMNS, "evidence", "history"]} | {
 CHOICES = {letters(value): value for value in [*Kind.values, *Split.values]} | {
     "dev": Split.DEVELOPMENT,
     "test": Split.HELD_OUT,
+}
+LANGUAGES = {
+    letters(name): code
+    for code, language in LANG_INFO.items()
+    for name in (code, language.get("name", code), language.get("name_local", code))
 }
 
 Row = tuple[int, dict[str, Any]]
@@ -76,7 +81,7 @@ def text_of(file: IO[bytes]) -> str:
     if len(data) > MAX_BYTES:
         raise UnreadableGoldenSet(_("A golden set may be 10 MB at most. Split it."))
     if (text := text_in(data)) is not None:
-        return FENCE.sub("", clean(text))
+        return unfenced(clean(text))
     raise UnreadableGoldenSet(_("This is not a CSV or JSON Lines file. In a spreadsheet, choose Save as, then CSV."))
 
 
@@ -88,11 +93,21 @@ def json_rows(text: str) -> Iterator[Row]:
         line, counted = line + text.count("\n", counted, found.start()), found.start()
         try:
             fields, end = decoder.raw_decode(text, found.start())
+        except json.JSONDecodeError as error:
+            raise bad_json(error) from None
         except (ValueError, RecursionError):
             fields = None
         if not isinstance(fields, dict):
             raise UnreadableGoldenSet(_("Line %d does not begin a valid JSON object.") % line)
         yield line, {NAMES[letters(name)]: value for name, value in fields.items() if letters(name) in NAMES}
+
+
+def bad_json(error: json.JSONDecodeError) -> UnreadableGoldenSet:
+    message = _(
+        "Line %(line)d is not valid JSON at character %(column)d. JSON needs straight double quotation marks, "
+        "and allows no comment and no comma before a closing bracket."
+    )
+    return UnreadableGoldenSet(message % {"line": error.lineno, "column": error.colno})
 
 
 def csv_rows(text: str) -> Iterator[Row]:
@@ -143,9 +158,9 @@ def label_from(fields: dict[str, Any]) -> dict[str, Any]:
         label.setdefault("evidence", [item])
     if isinstance(earlier := label.pop("earlier", None), str):
         label.setdefault("history", asked_before(earlier))
-    for name in ("kind", "split"):
+    for name, known in (("kind", CHOICES), ("split", CHOICES), ("language", LANGUAGES)):
         if name in label:
-            label[name] = CHOICES.get(letters(str(label[name])), label[name])
+            label[name] = known.get(letters(str(label[name])), label[name])
     return label
 
 

@@ -13,7 +13,7 @@ from django.core.validators import validate_email
 from django.db.models import TextChoices
 from django.utils.translation import gettext as _
 
-from retrieval.readers.characters import clean
+from retrieval.readers.characters import clean, unfenced
 from tenants.problems import Problem
 from tutor.site.spreadsheets import text_in
 
@@ -77,7 +77,7 @@ def read(source: str | UploadedFile, allowed: Sequence[TextChoices]) -> Roster:
     """`allowed` are the roles that a role column may give."""
     text = source if isinstance(source, str) else text_of(source)
     roles = {role.value: str(role.label) for role in allowed}
-    text = clean("\n".join(text.splitlines()))
+    text = unfenced(clean("\n".join(text.splitlines())))
     if len(text) > MAX_BYTES or text.count("\n") > MAX_LINES or text.count("@") > MAX_LINES:
         raise too_many()
     roster, first_lines = Roster(), dict[str, tuple[int, Person]]()
