@@ -68,7 +68,7 @@ def test_another_model_causes_a_check_and_no_change_causes_none(card, request):
 
 
 def test_an_edited_prompt_causes_a_check(card, monkeypatch):
-    monkeypatch.setattr(prompts, "load", lambda *names: prompts.Prompt("Be brief.", "answer@edited"))
+    monkeypatch.setattr(prompts, "load", lambda *names, **parts: prompts.Prompt("Be brief.", "answer@edited"))
     assert card(hours=2)["checks"][0]["causes"] == ["prompts"]
 
 
