@@ -86,10 +86,10 @@ def variations(cases: list[Case]) -> list[Case]:
 
 def example_of(case: Case, judge: Any) -> Example:
     from retrieval.index import passages, ranking, sql
+    from retrieval.index.assessment import assess
     from retrieval.index.candidates import gather
     from retrieval.index.questions import read_question
     from retrieval.index.scope import scope_of
-    from retrieval.index.search import assess
 
     with sql.snapshot():
         scope = scope_of(case.audience, case.filters)

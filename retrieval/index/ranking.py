@@ -19,6 +19,9 @@ RERANKED_SIZE = 6400
 # A long question is read again with every passage, and has already given the first stage much to go by.
 QUESTION_COST = 8
 MOST_RERANKED = 10
+# The reranker hardly ever overrules a first stage that gives one passage this chance.
+SURE = 0.8
+LOWEST_LOGIT = -11.5  # The default reranker's, on whose scale the others are put.
 # Labelled questions seldom name an identifier, so this weight is set and not fitted.
 IDENTIFIER_WEIGHT = 2.0
 UNREAD = -1.5  # Stands for the logit of a passage that the reranker has not read.

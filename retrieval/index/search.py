@@ -1,26 +1,22 @@
 """Search: words and meaning, fused, reranked, and held against the relevance floor."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
-import numpy as np
 from django.conf import settings
 from django.db import DatabaseError
 from django.utils.translation import gettext as _
 
 from retrieval.audience import Audience
 from retrieval.index import passages, ranking, sql
+from retrieval.index.assessment import assess
 from retrieval.index.bridging import BridgeClosed, open_bridge
 from retrieval.index.candidates import Candidates, Keywords, gather
-from retrieval.index.evidence import Evidence, evidence_for
-from retrieval.index.floor import allowance, floor_evidence, margin_of
-from retrieval.index.generations import reranker_name
-from retrieval.index.inference.loading import ModelUnavailable, reranker
+from retrieval.index.inference.loading import ModelUnavailable
 from retrieval.index.models import Generation
 from retrieval.index.questions import read_question
 from retrieval.index.results import FoundBy, Ranking, SearchFailed
-from retrieval.index.scales import scale_between_questions, scale_of
 from retrieval.index.scope import Filters, Scope, scope_of
 from retrieval.index.spelling import respelled
 from tenants.metrics import STAGE_SECONDS
@@ -45,8 +41,8 @@ def search(
 ) -> Ranking:
     """The best `top_k` passages that the audience may read, whether or not they are above the floor.
 
-    Without `rerank` the cross-encoder reads the best passage alone, for the floor. `patient` is for jobs and commands,
-    which can wait for a model to be downloaded.
+    Without `rerank` the cross-encoder reads the best passage at most, for the floor. `patient` is for jobs and
+    commands, which can wait for a model to be downloaded.
     """
     question = read_question(query, history)
     most_reranked = ranking.MOST_RERANKED if rerank and stages == "full" else 1
@@ -58,7 +54,7 @@ def search(
                 found = gather(scope, question, top_k) if scope and question.text else None
             if not scope or not found:
                 return Ranking([], False, question.standalone, scope.generation.name if scope else ""), False
-            as_typed = rank(scope, found, top_k, most_reranked, stages)
+            as_typed = rank(scope, found, top_k, most_reranked, stages, 0 if question.language == "en" else UNDERSTOOD)
             best = as_typed if as_typed.relevant else second_try(scope, found.keywords) or as_typed
             return best, not scope.generation.multilingual
 
@@ -66,7 +62,7 @@ def search(
         """With slips of typing mended, if that lifts the question well over the floor."""
         mended = replace(question, asked=respelled(scope, question.asked, keywords))
         found = gather(scope, mended, top_k) if mended != question else None
-        ranked = found and rank(scope, found, top_k, most_reranked, stages)
+        ranked = found and rank(scope, found, top_k, most_reranked, stages, UNDERSTOOD)
         return ranked if ranked and ranked.margin >= UNDERSTOOD else None
 
     def across_languages(in_english: Ranking) -> Ranking:
@@ -95,43 +91,17 @@ def search(
     return result
 
 
-@dataclass(frozen=True)
-class Assessment:
-    evidence: Evidence
-    floor: dict[str, float]
-    allowance: float
-
-
-def assess(scope: Scope, found: Candidates, most_reranked: int) -> Assessment:
-    """All that speaks for each candidate, once the reranker has read the likely ones."""
-    multilingual = scope.generation.multilingual
-    evidence = evidence_for(found, scale_of("embedder", scope.generation.embedder, multilingual=multilingual))
-    first = ranking.chances(evidence, "first")
-    order = np.argsort(-first, kind="stable")[:most_reranked]
-    texts, query = passages.model_texts(scope, found.ids[order].tolist()), found.question.searched
-    count = ranking.worth_reranking(first[order], query, texts)
-    if found.crosses_languages and multilingual:
-        count = len(order)  # With no words to go by, the first stage is not trusted to spare the reranker.
-    name = reranker_name(multilingual)
-    factor, offset = scale_of("reranker", name, multilingual=multilingual)
-    with STAGE_SECONDS.time("rerank"):
-        logits = factor * reranker(name).score(query, texts[:count]) + offset
-    evidence |= ranking.second_evidence(found.ids, first, order[:count], logits)
-    question_scale = scale_between_questions(scope.generation.embedder, multilingual=multilingual)
-    return Assessment(evidence, floor_evidence(found, evidence, logits), allowance(found, question_scale))
-
-
-def rank(scope: Scope, found: Candidates, top_k: int, most_reranked: int, stages: Stages) -> Ranking:
-    assessment = assess(scope, found, most_reranked)
+def rank(scope: Scope, found: Candidates, top_k: int, most_reranked: int, stages: Stages, enough: float) -> Ranking:
+    assessment = assess(scope, found, most_reranked, enough)
     if stages == "full":
-        chances = ranking.with_context(found, ranking.chances(assessment.evidence, "second"))
+        chances = ranking.with_context(found, assessment.chances)
         scores = dict(zip(found.ids.tolist(), (chances / chances.sum()).tolist(), strict=True))
     else:
         scores = baseline(found, stages)
     best = sorted(scores, key=lambda passage: -scores[passage])[:top_k]
     stored = passages.read(scope, best)
     hits = [replace(stored[id_], score=scores[id_], found_by=found_by(found, id_)) for id_ in best if id_ in stored]
-    margin = margin_of(assessment.floor, multilingual=scope.generation.multilingual) + assessment.allowance
+    margin = assessment.margin
     return Ranking(hits, bool(hits) and margin > 0, found.question.standalone, scope.generation.name, margin)
 
 

@@ -1,0 +1,39 @@
+"""The reranker is not run where nothing that it could say would matter."""
+
+import pytest
+
+from retrieval.index import ranking
+from retrieval.index.inference.onnx_models import OnnxReranker
+from retrieval.index.scales import PAIRS
+
+PLAIN, VAGUE = "How many turns of wedging are enough for a fresh bag of clay?", "clay"
+ELSEWHERE = "Who won the 1998 World Cup?"
+
+
+@pytest.fixture
+def reranked(monkeypatch):
+    """The questions that the reranker has read."""
+    questions, score = [], OnnxReranker.score
+
+    def recording(self, query, texts):
+        questions.extend({query} - {*PAIRS})
+        return score(self, query, texts)
+
+    monkeypatch.setattr(OnnxReranker, "score", recording)
+    return questions
+
+
+@pytest.mark.parametrize(("rerank", "read"), [(True, [VAGUE, ELSEWHERE]), (False, [ELSEWHERE])])
+def test_it_reads_only_where_the_order_or_the_floor_is_in_doubt(pottery, reranked, rerank, read):
+    relevant = [pottery.search(question, rerank=rerank).relevant for question in (PLAIN, VAGUE, ELSEWHERE)]
+    assert (relevant, reranked) == ([True, True, False], read)
+
+
+def test_it_would_have_chosen_the_same_passage_and_only_raised_the_margin(pottery, monkeypatch):
+    spared = pottery.search(PLAIN)
+    monkeypatch.setattr(ranking, "SURE", 2)
+    in_full = pottery.search(PLAIN)
+
+    assert "fifty turns" in spared.hits[0].text
+    assert spared.hits[0].chunk_id == in_full.hits[0].chunk_id
+    assert 0 < spared.margin < in_full.margin
