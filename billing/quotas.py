@@ -22,7 +22,7 @@ from billing.allowances import Allowance
 from billing.counters import ORGANIZATION, PACKS
 from billing.ledger.models import Counter, Entry, Outcome, Reservation
 from billing.models import DailyUsage, LanguageModel
-from billing.prices import Usage, cost_of, language_model
+from billing.prices import Usage, cost_of
 from billing.terms import Terms, current_terms
 from billing.usage import this_month
 from tenants.chores import schedule
@@ -85,6 +85,7 @@ def reserve(
         day_start=allowances.day_start(now),
         expires_at=now + timedelta(seconds=timeout) + EXPIRY_MARGIN,
     )
+    reservation.prices = model
     try:
         try:
             hold(reservation, terms, member)
@@ -216,10 +217,9 @@ def entry_for(reservation: Reservation, outcome: Outcome, usage: Usage | None) -
     copied = ("id", "group_id", "member_id", "course_id", "purpose", "model", "created_at")
     fields = {name: getattr(reservation, name) for name in copied}
     if usage:
-        model = language_model(reservation.model)
-        cost = cost_of(model, usage, regional=reservation.regional)
+        cost = cost_of(reservation.prices, usage, regional=reservation.regional)
         fields |= asdict(usage) | asdict(cost)
-        fields |= {"cost": cost.total, "is_estimate": usage.is_estimate or not model.listed}
+        fields |= {"cost": cost.total, "is_estimate": usage.is_estimate or not reservation.prices.listed}
     elif outcome == Outcome.EXPIRED:
         fields |= {"cost": reservation.worst_case, "is_estimate": True}
     return Entry(**fields, outcome=outcome, is_question=reservation.is_question and outcome == Outcome.SETTLED)

@@ -2,7 +2,7 @@ import uuid
 
 from django.db import models
 
-from billing.models import exact_cost
+from billing.models import LanguageModel, exact_cost
 
 
 class Call(models.Model):
@@ -36,6 +36,8 @@ class Reservation(Call):
     expires_at = models.DateTimeField(db_index=True)
     # Whether the owners may be due a warning when it ends.
     is_near_limit = False
+    # Known only to the process that makes the call, which alone can report its usage.
+    prices: LanguageModel
 
 
 class Outcome(models.TextChoices):
