@@ -46,6 +46,12 @@ def current_organization() -> Organization:
     raise NoOrganization("This needs an organization, and none is entered.")
 
 
+def give_back_connection() -> None:
+    """The next statement takes another from the pool, if possible one that has served its organization before."""
+    if connection.pool and not connection.in_atomic_block:  # type: ignore[attr-defined]
+        connection.close()
+
+
 async def run_in(
     organization: Organization,
     function: Callable[Arguments, Result],

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet, Subquery
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.http.request import split_domain_port
 
-from tenants.context import enter
+from tenants.context import enter, give_back_connection
 from tenants.models import Domain, Organization
 from tenants.prepared import first, prepared
 
@@ -29,6 +29,7 @@ class OrganizationMiddleware:
         key = BEARER.match(request.headers.get("Authorization", "")) if request.path.startswith("/api/") else None
         with enter(None):
             organization = first(with_slug(key["slug"])) if on_root and key else organization_at(host, root)
+        give_back_connection()
         if not organization:
             if not on_root:
                 raise Http404

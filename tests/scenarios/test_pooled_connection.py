@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from retrieval import tasks
 from retrieval.models import Document, IngestJob
+from tenants import middleware
 from tenants.context import enter, entered_organization
 from tests.cast import ROOT_HOST
 from tests.courses.driving import GLAZE, KILN, upload
@@ -39,6 +40,7 @@ def test_one_connection_carries_nothing_from_a_broken_request_to_a_job_or_to_the
 
     monkeypatch.setattr(material, "render", breaks_midway)
     monkeypatch.setattr(schema, "render", peeks)
+    monkeypatch.setattr(middleware, "give_back_connection", lambda: None)  # As if the pool had only this one.
     north = school.client(school.learner)
     with enter(None):
         with pytest.raises(ProgrammingError):

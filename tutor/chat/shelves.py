@@ -21,7 +21,7 @@ from tutor.llm.prompts import tokens_in
 MOST_OUTLINED = 60
 HEADINGS_EACH = 30
 MOST_REMEMBERED_BYTES = 32 * 2**20
-BYTES_FOR_A_SHELF, BYTES_FOR_A_VOLUME = 150_000, 500  # The first is for its outline and pinned text.
+BYTES_FOR_AN_OUTLINE, BYTES_FOR_PINNED_TEXT, BYTES_FOR_A_VOLUME = 20_000, 130_000, 500
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,8 @@ def shelf_of(audience: Audience, filters: Filters | None = None) -> Shelf:
 
 def bytes_in(shelf: Shelf) -> int:
     """Never so many that a huge course would have to be listed for every question."""
-    return min(BYTES_FOR_A_SHELF + BYTES_FOR_A_VOLUME * len(shelf.volumes), MOST_REMEMBERED_BYTES // 2)
+    pinned = BYTES_FOR_PINNED_TEXT * any(volume.pinned for volume in shelf.volumes)
+    return min(BYTES_FOR_AN_OUTLINE + pinned + BYTES_FOR_A_VOLUME * len(shelf.volumes), MOST_REMEMBERED_BYTES // 2)
 
 
 @cached(LRUCache(MOST_REMEMBERED_BYTES, bytes_in), lock=threading.Lock())

@@ -13,9 +13,9 @@ from contextlib import asynccontextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from django.db import connection
 from django.utils.translation import gettext as _
 
+from tenants.context import give_back_connection
 from tenants.problems import Problem
 
 SHED_AFTER_SECONDS = 0.5
@@ -120,7 +120,6 @@ def is_late() -> bool:
 
 def step_aside() -> None:
     """Before waiting for a model: let other requests have this one's turn and its database connection."""
-    if not connection.in_atomic_block:
-        connection.close()
+    give_back_connection()
     if turn := current.get():
         turn.admitted.get_loop().call_soon_threadsafe(turn.end)

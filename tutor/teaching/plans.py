@@ -72,7 +72,7 @@ def plan_of(audience: Audience) -> Plan:
     return plan_at(audience, revision_of(audience.collection_id))
 
 
-@lru_cache(maxsize=200)
+@lru_cache(maxsize=2000)
 def plan_at(audience: Audience, revision: str) -> Plan:
     in_course = {"course__collection_id": audience.collection_id}
     teaching = Teaching.objects.filter(**in_course).first() or Teaching(style=Style.EXPLAIN)
