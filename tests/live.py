@@ -16,6 +16,7 @@ from tests.environment import free_port
 from tutor.local.processes import management
 
 CHECKOUT = Path(__file__).parent.parent
+WEB_PROCESSES = 2
 
 
 def wait_for(condition, seconds=180):
@@ -121,5 +122,5 @@ def served(tmp_path_factory):
     """One instance for the whole run, in quote mode. Tests leave it running, and make organizations of their own."""
     # Too long for a socket address, and with characters that a URL must quote.
     folder = tmp_path_factory.mktemp("served") / f"Übung & co {'x' * 80}"
-    with Instance(folder) as instance:
+    with Instance(folder, TUTOR_WEB_PROCESSES=str(WEB_PROCESSES)) as instance:
         yield instance

@@ -10,9 +10,13 @@ import zipfile
 from urllib.parse import urlsplit
 
 import httpx
+import psutil
 import pytest
 
-from tests.live import CHECKOUT, Instance, add_document, alive, wait_for
+from tests.environment import free_port
+from tests.live import CHECKOUT, WEB_PROCESSES, Instance, add_document, alive, wait_for
+from tutor.local.processes import management
+from tutor.local.serving import is_healthy
 
 NOTE = "# Firing\n\nThe bisque kiln is fired to 1060 degrees.\n\n# Glaze\n\nCeladon turns green in reduction.\n"
 NEXT_MIGRATION = """
@@ -62,7 +66,7 @@ def test_commands_in_another_shell_print_the_port_in_use(served, pottery):
 
 def test_only_the_web_server_opens_a_port_and_on_loopback(served):
     listening = [each.laddr for p in served.processes() for each in p.net_connections() if each.status == "LISTEN"]
-    assert listening == [("127.0.0.1", served.port)]
+    assert set(listening) == {("127.0.0.1", served.port)}
 
 
 def test_a_second_server_on_the_same_folder_is_refused(served):
@@ -99,6 +103,30 @@ def test_a_stopping_web_process_closes_its_port_first_and_still_reads_what_is_on
         early.sendall(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
         assert early.recv(100).startswith(b"HTTP/1.1 200")
     wait_for(served.is_healthy)
+
+
+def test_a_web_process_that_dies_is_replaced_while_the_others_answer(served):
+    server = served.process_of("web")
+    wait_for(lambda: len(server.children()) == WEB_PROCESSES)
+    dying, *others = server.children()
+    dying.kill()
+    wait_for(lambda: not alive([dying]))
+    assert served.is_healthy()
+    wait_for(lambda: len(alive(server.children())) == WEB_PROCESSES)
+    assert alive([server, *others]) == [server, *others]
+
+
+def test_web_processes_do_not_outlive_the_one_that_forked_them(served):
+    port = free_port()
+    server = psutil.Popen(management("serve", "--only", "web", "--port", str(port)), env=served.environment)
+    try:
+        wait_for(lambda: is_healthy("127.0.0.1", port) and len(server.children()) == WEB_PROCESSES)
+        forks = server.children()
+    finally:
+        server.kill()
+        server.wait()
+    wait_for(lambda: not alive(forks), 30)
+    assert not is_healthy("127.0.0.1", port)
 
 
 def test_a_backup_of_the_running_server_is_restored_whole(served, pottery, tmp_path):

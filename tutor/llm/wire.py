@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 # Thinking is billed but not shown, so a stream that is cut off while it thinks has to be estimated by the clock.
 THINKING_TOKENS_PER_SECOND = 100
 # With this many under way, they share a number of reads a second. An answer's opening is never held back.
-BUSY_EXCHANGES, READS_A_SECOND, LONGEST_PAUSE, OPENING_CHARACTERS = 20, 300, 0.6, 40
+BUSY_EXCHANGES, READS_A_SECOND, LONGEST_PAUSE, OPENING_CHARACTERS = 20, 150, 0.6, 40
 
 under_way: set["Exchange"] = set()
 

@@ -2,7 +2,6 @@
 
 import errno
 import http.client
-import signal
 import socket
 import subprocess
 import sys
@@ -10,7 +9,6 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from types import FrameType
 from typing import NoReturn
 
 from django.conf import settings
@@ -20,6 +18,7 @@ from tutor.local import embedded, processes
 from tutor.local.errors import CannotStart
 from tutor.local.folders import default_url, private_folder, remember_port
 from tutor.local.service import Service
+from tutor.local.stopping import until_stopped
 
 SECONDS_TO_FINISH = 3
 SECONDS_BETWEEN_RESTARTS = 5
@@ -58,6 +57,8 @@ def serve(host: str, port: int, *, demo: bool) -> None:
             if demo:
                 stack.enter_context(Service("demo", folder, processes.management("demo")))
             supervise([*servers, web, worker, scheduler])
+        with suppress(OSError):  # The terminal may be gone.
+            print("\nStopping ...", file=sys.stderr)
 
 
 @contextmanager
@@ -95,27 +96,6 @@ def prepare(folder: Path) -> None:
     """In a child, which reads the port just chosen, and takes with it the memory that exporting a model needs."""
     if status := Service("prepare", folder, processes.management("prepare")).run_to_end():
         sys.exit(status)  # The command has said why.
-
-
-@contextmanager
-def until_stopped() -> Iterator[None]:
-    """Leave the block on the first signal to stop, and let no later one interrupt the stopping."""
-    numbers = [signal.SIGINT, signal.SIGTERM]
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As it is under nohup.
-        numbers.append(signal.SIGHUP)
-
-    def leave(number: int, frame: FrameType | None) -> None:
-        for each in numbers:
-            signal.signal(each, signal.SIG_IGN)
-        raise KeyboardInterrupt
-
-    for number in numbers:
-        signal.signal(number, leave)
-    try:
-        yield
-    except KeyboardInterrupt:
-        with suppress(OSError):  # The terminal may be gone.
-            print("\nStopping ...", file=sys.stderr)
 
 
 def supervise(services: Sequence[Service]) -> NoReturn:

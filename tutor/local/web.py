@@ -1,29 +1,43 @@
-"""The web process: `python -m tutor.local.web HOST PORT SECONDS_TO_FINISH`."""
+"""The web server: `python -m tutor.local.web HOST PORT SECONDS_TO_FINISH`."""
 
 import asyncio
 import gc
+import multiprocessing
+import os
 import socket
 import sys
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 
 import uvicorn
 from django.conf import settings
 
+from retrieval.index.inference.loading import device
+from tutor.local.forks import serve_in_forks
 from tutor.site.asgi import application
 
 
 class Server(uvicorn.Server):
+    async def on_tick(self, counter: int) -> bool:
+        """A fork that outlived its parent would keep the port from the next server."""
+        parent = multiprocessing.parent_process()
+        return await super().on_tick(counter) or bool(parent and parent.pid != os.getppid())
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """The port closes first. A proxy then tries another process, and requests on their way here are still read."""
+        """The port closes first. A proxy then tries another server, and requests on their way here are still read."""
         for listener in self.servers:
             listener.close()
         await super().shutdown(sockets)
 
 
-async def serve(config: uvicorn.Config) -> None:
-    async with import_module("tutor.llm.clients").kept_open():
-        await Server(config).serve()
+def serve(config: uvicorn.Config, listener: socket.socket) -> None:
+    async def serving() -> None:
+        async with import_module("tutor.llm.clients").kept_open():
+            await Server(config).serve([listener])
+
+    with suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=config.get_loop_factory()) as runner:
+        runner.run(serving())
 
 
 if __name__ == "__main__":
@@ -31,9 +45,6 @@ if __name__ == "__main__":
     import_module("retrieval.index.api").warm_up()
     import_module(settings.ROOT_URLCONF)
     import_module("anthropic.resources")  # Otherwise the first answer imports it, on the event loop.
-    # Otherwise the collector walks every imported module again and again, and stops all answers while it does.
-    gc.freeze()
-    gc.set_threshold(20_000)
     host, port, seconds_to_finish = sys.argv[1:]
     config = uvicorn.Config(
         application,
@@ -51,5 +62,11 @@ if __name__ == "__main__":
         timeout_lame_duck=1,
         timeout_graceful_shutdown=int(seconds_to_finish),
     )
-    with suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=config.get_loop_factory()) as runner:
-        runner.run(serve(config))
+    # Otherwise the collector walks every imported module again and again, and stops all answers while it does.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    listener = config.bind_socket()
+    if settings.WEB_PROCESSES > 1 and device() == "cpu":  # A GPU cannot be used after a fork.
+        serve_in_forks(settings.WEB_PROCESSES, listener, partial(serve, config, listener))
+    else:
+        serve(config, listener)

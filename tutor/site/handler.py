@@ -3,12 +3,12 @@
 The stock one starts a thread for each request, keeps it while the reply streams, and crosses to it four times.
 """
 
-import os
 import re
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from asgiref.sync import sync_to_async
+from django.conf import settings
 from django.core.handlers.asgi import ASGIHandler
 from django.db import connection
 from django.http import HttpRequest, HttpResponseBase
@@ -29,7 +29,7 @@ class Handler(ASGIHandler):
         self.load_middleware(is_async=False)
         self.threads = ThreadPoolExecutor(MOST_VIEWS, thread_name_prefix="view")
         # More than the cores, since a request also waits for the database. Many would starve the event loop.
-        self.gate = Gate(min(os.cpu_count() or 1, 6) + 2)
+        self.gate = Gate(min(settings.CORES // settings.WEB_PROCESSES, 6) + 2)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         await self.handle(scope, receive, send)

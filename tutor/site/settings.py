@@ -1,5 +1,7 @@
 """The one place that reads the environment. docs/configuration.md describes each variable."""
 
+import os
+import sys
 from decimal import Decimal
 from ipaddress import ip_network
 from pathlib import Path
@@ -118,10 +120,10 @@ DATABASES = {
         env.str("DATABASE_URL", default="") or postgres.url(DATA_DIR), engine="tenants.backend"
     )
 }
-# Only the web process sets a pool size: forked workers are faster with one plain connection each.
+# Only the web server sets a pool size: forked workers are faster with one plain connection each.
 if pool_size := env.int("TUTOR_DATABASE_POOL", default=0):
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
-        "min_size": min(4, pool_size),
+        "min_size": min(2, pool_size),
         "max_size": pool_size,
         "timeout": 10,
         # The pause between tries doubles. Giving up early lets the next request start again with short ones.
@@ -314,6 +316,11 @@ SPECTACULAR_SETTINGS = {
 
 # Operations
 
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+# On macOS the system's libraries are not safe in a fork.
+WEB_PROCESSES = max(env.int("TUTOR_WEB_PROCESSES", default=min(CORES, 4) if sys.platform == "linux" else 1), 1)
+if EMBEDDED_DATABASE and WEB_PROCESSES > 8:
+    raise ImproperlyConfigured("The embedded database has connections for TUTOR_WEB_PROCESSES=8 at most.")
 TRUSTED_PROXIES = env.str("TUTOR_TRUSTED_PROXIES", default="127.0.0.1,::1")
 METRICS_TOKEN = env.str("TUTOR_METRICS_TOKEN", default="")
 OUTSIDE_SERVICES = {
