@@ -3,6 +3,7 @@
 import os
 import sys
 
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
 from retrieval.programs import ProgramUnavailable
@@ -15,7 +16,7 @@ def main() -> None:
     try:
         with available_for(sys.argv[1:]):
             execute_from_command_line()
-    except (CannotStart, ProgramUnavailable) as error:
+    except (CannotStart, ImproperlyConfigured, ProgramUnavailable) as error:
         sys.exit(str(error))
 
 

@@ -2,33 +2,31 @@
 
 import os
 import sys
-from decimal import Decimal
-from ipaddress import ip_network
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import django_stubs_ext
-import environ
 from django.core.exceptions import ImproperlyConfigured
 from django.utils.translation import to_language
+from environ import Env
 
 from tutor.local import postgres, valkey
 from tutor.local.folders import data_dir, default_url
+from tutor.site import variables as env
 from tutor.site.logs import logging_config
 from tutor.site.secret_key import stored_secret_key
 
 django_stubs_ext.monkeypatch()
-env = environ.Env()
 
 PACKAGE_DIR = Path(__file__).resolve().parent.parent
 DATA_DIR = data_dir()
-SECRET_KEY_IS_GENERATED = not env.str("TUTOR_SECRET_KEY", default="")
-SECRET_KEY = env.str("TUTOR_SECRET_KEY", default="") or stored_secret_key(DATA_DIR)
+SECRET_KEY_IS_GENERATED = not env.text("TUTOR_SECRET_KEY")
+SECRET_KEY = env.text("TUTOR_SECRET_KEY") or stored_secret_key(DATA_DIR)
 DEBUG = False
 
 # Addresses
 
-TUTOR_URL = env.str("TUTOR_URL", default=default_url(DATA_DIR)).rstrip("/")
+TUTOR_URL = env.text("TUTOR_URL", default_url(DATA_DIR)).rstrip("/")
 HTTPS = urlsplit(TUTOR_URL).scheme == "https"
 # Organizations bring their own domains, so OrganizationMiddleware checks each host against the database.
 ALLOWED_HOSTS = ["*"]
@@ -114,14 +112,10 @@ TENANT_DOMAIN_MODEL = "tenants.Domain"
 TENANT_LIMIT_SET_CALLS = True
 TENANT_SYNC_ROUTER = "tenants.router.SchemaRouter"
 DATABASE_ROUTERS = [TENANT_SYNC_ROUTER]
-EMBEDDED_DATABASE = not env.str("DATABASE_URL", default="")
-DATABASES = {
-    "default": env.db_url_config(
-        env.str("DATABASE_URL", default="") or postgres.url(DATA_DIR), engine="tenants.backend"
-    )
-}
+EMBEDDED_DATABASE = not env.text("DATABASE_URL")
+DATABASES = {"default": Env.db_url_config(env.text("DATABASE_URL") or postgres.url(DATA_DIR), engine="tenants.backend")}
 # Only the web server sets a pool size: forked workers are faster with one plain connection each.
-if pool_size := env.int("TUTOR_DATABASE_POOL", default=0):
+if pool_size := env.count("TUTOR_DATABASE_POOL", 0):
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
         "min_size": min(2, pool_size),
         "max_size": pool_size,
@@ -131,8 +125,8 @@ if pool_size := env.int("TUTOR_DATABASE_POOL", default=0):
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-EMBEDDED_VALKEY = not env.str("REDIS_URL", default="")
-REDIS_URL = env.str("REDIS_URL", default="") or valkey.url(DATA_DIR)
+EMBEDDED_VALKEY = not env.text("REDIS_URL")
+REDIS_URL = env.text("REDIS_URL") or valkey.url(DATA_DIR)
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.redis.RedisCache",
@@ -144,16 +138,16 @@ CACHES = {
 MEDIA_ROOT = DATA_DIR / "uploads"
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
-if S3_BUCKET := env.str("TUTOR_S3_BUCKET", default=""):
+if S3_BUCKET := env.text("TUTOR_S3_BUCKET"):
     STORAGES = {
         "default": {
             "BACKEND": "storages.backends.s3.S3Storage",
             "OPTIONS": {
                 "bucket_name": S3_BUCKET,
-                "endpoint_url": env.str("TUTOR_S3_ENDPOINT", default="") or None,
-                "region_name": env.str("TUTOR_S3_REGION", default="") or None,
-                "access_key": env.str("TUTOR_S3_ACCESS_KEY", default="") or None,
-                "secret_key": env.str("TUTOR_S3_SECRET_KEY", default="") or None,
+                "endpoint_url": env.text("TUTOR_S3_ENDPOINT") or None,
+                "region_name": env.text("TUTOR_S3_REGION") or None,
+                "access_key": env.text("TUTOR_S3_ACCESS_KEY") or None,
+                "secret_key": env.text("TUTOR_S3_SECRET_KEY") or None,
                 "max_memory_size": 8 * 2**20,  # Larger files wait on disk while they are read.
             },
         },
@@ -165,13 +159,13 @@ if S3_BUCKET := env.str("TUTOR_S3_BUCKET", default=""):
 CELERY_BROKER_URL = valkey.broker_url(REDIS_URL)
 CELERY_TASK_IGNORE_RESULT = True
 # More than one organization may fill with ingest jobs, so that a bulk upload leaves room for small jobs.
-CELERY_WORKER_CONCURRENCY = env.int("TUTOR_WORKER_SLOTS", default=4)
+CELERY_WORKER_CONCURRENCY = env.count("TUTOR_WORKER_SLOTS", 4, least=1)
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # Keeps no file.
 # Fewer than a worker has slots, so that one organization's long scans leave room for the others.
-INGEST_JOBS_PER_ORGANIZATION = env.int("TUTOR_INGEST_JOBS", default=2)
+INGEST_JOBS_PER_ORGANIZATION = env.count("TUTOR_INGEST_JOBS", 2, least=1)
 CELERY_BEAT_SCHEDULE = {
     "billing": {"task": "billing.tasks.reconcile", "schedule": 600, "options": {"expires": 600}},
     "chores": {"task": "tenants.tasks.run_due_chores", "schedule": 10, "options": {"expires": 60}},
@@ -179,16 +173,14 @@ CELERY_BEAT_SCHEDULE = {
 
 # Search
 
-SEARCH_EMBEDDER = env.str("TUTOR_EMBEDDER", default="sentence-transformers/all-MiniLM-L6-v2")
-SEARCH_RERANKER = env.str("TUTOR_RERANKER", default="cross-encoder/ms-marco-MiniLM-L6-v2")
-SEARCH_MULTILINGUAL_EMBEDDER = env.str(
-    "TUTOR_MULTILINGUAL_EMBEDDER", default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+SEARCH_EMBEDDER = env.text("TUTOR_EMBEDDER", "sentence-transformers/all-MiniLM-L6-v2")
+SEARCH_RERANKER = env.text("TUTOR_RERANKER", "cross-encoder/ms-marco-MiniLM-L6-v2")
+SEARCH_MULTILINGUAL_EMBEDDER = env.text(
+    "TUTOR_MULTILINGUAL_EMBEDDER", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 )
-SEARCH_MULTILINGUAL_RERANKER = env.str(
-    "TUTOR_MULTILINGUAL_RERANKER", default="cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
-)
-SEARCH_BRIDGE = env.bool("TUTOR_BRIDGE", default=True)
-SEARCH_DEVICE = env.str("TUTOR_DEVICE", default="auto")
+SEARCH_MULTILINGUAL_RERANKER = env.text("TUTOR_MULTILINGUAL_RERANKER", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1")
+SEARCH_BRIDGE = env.flag("TUTOR_BRIDGE", default=True)
+SEARCH_DEVICE = env.text("TUTOR_DEVICE", "auto")
 
 # People
 
@@ -220,43 +212,43 @@ SOCIALACCOUNT_ADAPTER = "tutor.people.sso.SignOnAdapter"
 MFA_ADAPTER = "accounts.adapters.SecondFactorAdapter"
 MFA_ALLOW_UNVERIFIED_EMAIL = True
 MFA_TOTP_TOLERANCE = 1
-OUTBOUND_NETWORKS = [ip_network(network.strip()) for network in env.list("TUTOR_OUTBOUND_NETWORKS", default=[])]
+OUTBOUND_NETWORKS = env.networks("TUTOR_OUTBOUND_NETWORKS")
 
 # Mail
 
-EMAIL_ENABLED = bool(env.str("EMAIL_URL", default=""))
-vars().update(env.email_url_config(env.str("EMAIL_URL", default="") or "dummymail://"))
-if env.str("EMAIL_URL", default="").startswith("consolemail"):
+EMAIL_ENABLED = bool(env.text("EMAIL_URL"))
+vars().update(Env.email_url_config(env.text("EMAIL_URL", "dummymail://")))
+if env.text("EMAIL_URL").startswith("consolemail"):
     raise ImproperlyConfigured("EMAIL_URL=consolemail would print sign-in links in the log. Use smtp, or unset it.")
 EMAIL_TIMEOUT = 20
-DAILY_MAIL = env.int("TUTOR_DAILY_MAIL", default=20_000)
-TRIAL_DAILY_MAIL = env.int("TUTOR_TRIAL_DAILY_MAIL", default=100)
-DEFAULT_FROM_EMAIL = env.str("TUTOR_EMAIL_FROM", default=f"no-reply@{urlsplit(TUTOR_URL).hostname}")
+DAILY_MAIL = env.count("TUTOR_DAILY_MAIL", 20_000)
+TRIAL_DAILY_MAIL = env.count("TUTOR_TRIAL_DAILY_MAIL", 100)
+DEFAULT_FROM_EMAIL = env.text("TUTOR_EMAIL_FROM", f"no-reply@{urlsplit(TUTOR_URL).hostname}")
 
 # Billing
 
-TUTOR_STRIPE_SECRET_KEY = env.str("TUTOR_STRIPE_SECRET_KEY", default="")
-TUTOR_STRIPE_WEBHOOK_SECRET = env.str("TUTOR_STRIPE_WEBHOOK_SECRET", default="")
-TUTOR_STRIPE_API_BASE = (env.str("TUTOR_STRIPE_API_BASE", default="") or "https://api.stripe.com").rstrip("/")
+TUTOR_STRIPE_SECRET_KEY = env.text("TUTOR_STRIPE_SECRET_KEY")
+TUTOR_STRIPE_WEBHOOK_SECRET = env.text("TUTOR_STRIPE_WEBHOOK_SECRET")
+TUTOR_STRIPE_API_BASE = env.text("TUTOR_STRIPE_API_BASE", "https://api.stripe.com").rstrip("/")
 BILLING_ON = bool(TUTOR_STRIPE_SECRET_KEY and TUTOR_STRIPE_WEBHOOK_SECRET)
-TUTOR_MONTHLY_QUESTIONS = env.int("TUTOR_MONTHLY_QUESTIONS", default=100_000)
-TUTOR_LEARNERS = env.int("TUTOR_LEARNERS", default=None)
-TUTOR_STORED_PAGES = env.int("TUTOR_STORED_PAGES", default=None)
-TUTOR_MONTHLY_BUDGET = Decimal(env.str("TUTOR_MONTHLY_BUDGET", default="500"))
-TUTOR_DAILY_BUDGET = Decimal(env.str("TUTOR_DAILY_BUDGET", default="1000"))
+TUTOR_MONTHLY_QUESTIONS = env.count("TUTOR_MONTHLY_QUESTIONS", 100_000)
+TUTOR_LEARNERS = env.count("TUTOR_LEARNERS", None)
+TUTOR_STORED_PAGES = env.count("TUTOR_STORED_PAGES", None)
+TUTOR_MONTHLY_BUDGET = env.dollars("TUTOR_MONTHLY_BUDGET", 500)
+TUTOR_DAILY_BUDGET = env.dollars("TUTOR_DAILY_BUDGET", 1000)
 
 # Language models
 
-TUTOR_ANTHROPIC_API_KEY = env.str("TUTOR_ANTHROPIC_API_KEY", default="")
-TUTOR_ANTHROPIC_BASE_URL = env.str("TUTOR_ANTHROPIC_BASE_URL", default="") or "https://api.anthropic.com"
-TUTOR_MODEL = env.str("TUTOR_MODEL", default="") or "claude-sonnet-5-5"
-TUTOR_SMALL_MODEL = env.str("TUTOR_SMALL_MODEL", default="") or "claude-haiku-5-5"
-TUTOR_ANSWER_TIMEOUT = env.float("TUTOR_ANSWER_TIMEOUT", default=60)
-TUTOR_LOCAL_BASE_URL = env.str("TUTOR_LOCAL_BASE_URL", default="")
+TUTOR_ANTHROPIC_API_KEY = env.text("TUTOR_ANTHROPIC_API_KEY")
+TUTOR_ANTHROPIC_BASE_URL = env.text("TUTOR_ANTHROPIC_BASE_URL", "https://api.anthropic.com")
+TUTOR_MODEL = env.text("TUTOR_MODEL", "claude-sonnet-5-5")
+TUTOR_SMALL_MODEL = env.text("TUTOR_SMALL_MODEL", "claude-haiku-5-5")
+TUTOR_ANSWER_TIMEOUT = env.seconds("TUTOR_ANSWER_TIMEOUT", 60)
+TUTOR_LOCAL_BASE_URL = env.text("TUTOR_LOCAL_BASE_URL")
 # Never empty, or the SDK would look for a key of its own.
-TUTOR_LOCAL_API_KEY = env.str("TUTOR_LOCAL_API_KEY", default="") or "none"
-TUTOR_LOCAL_MODEL = env.str("TUTOR_LOCAL_MODEL", default="") or "local"
-TUTOR_LOCAL_CONTEXT = env.int("TUTOR_LOCAL_CONTEXT", default=0)
+TUTOR_LOCAL_API_KEY = env.text("TUTOR_LOCAL_API_KEY", "none")
+TUTOR_LOCAL_MODEL = env.text("TUTOR_LOCAL_MODEL", "local")
+TUTOR_LOCAL_CONTEXT = env.count("TUTOR_LOCAL_CONTEXT", 0)
 
 # Pages
 
@@ -286,14 +278,14 @@ TEMPLATES = [
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
-LANGUAGE_CODE = to_language(env.str("TUTOR_LANGUAGE", default="") or "en")
+LANGUAGE_CODE = to_language(env.text("TUTOR_LANGUAGE", "en"))
 LOCALE_PATHS = [PACKAGE_DIR / "locale"]
 TIME_ZONE = "UTC"
 
 # REST
 
-API_RATE_MEMBER = env.int("TUTOR_API_RATE_MEMBER", default=1200)
-API_RATE_ADMIN = env.int("TUTOR_API_RATE_ADMIN", default=60000)
+API_RATE_MEMBER = env.count("TUTOR_API_RATE_MEMBER", 1200)
+API_RATE_ADMIN = env.count("TUTOR_API_RATE_ADMIN", 60000)
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["accounts.authentication.ApiKeyAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
@@ -318,14 +310,13 @@ SPECTACULAR_SETTINGS = {
 
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 # On macOS the system's libraries are not safe in a fork.
-WEB_PROCESSES = max(env.int("TUTOR_WEB_PROCESSES", default=min(CORES, 4) if sys.platform == "linux" else 1), 1)
+WEB_PROCESSES = env.count("TUTOR_WEB_PROCESSES", min(CORES, 4) if sys.platform == "linux" else 1, least=1)
 if EMBEDDED_DATABASE and WEB_PROCESSES > 8:
     raise ImproperlyConfigured("The embedded database has connections for TUTOR_WEB_PROCESSES=8 at most.")
-TRUSTED_PROXIES = env.str("TUTOR_TRUSTED_PROXIES", default="127.0.0.1,::1")
-METRICS_TOKEN = env.str("TUTOR_METRICS_TOKEN", default="")
+TRUSTED_PROXIES = env.text("TUTOR_TRUSTED_PROXIES", "127.0.0.1,::1")
+METRICS_TOKEN = env.text("TUTOR_METRICS_TOKEN")
 OUTSIDE_SERVICES = {
-    name: env.str(name, default="")
-    for name in ("TUTOR_ANTHROPIC_BASE_URL", "TUTOR_STRIPE_API_BASE", "TUTOR_S3_ENDPOINT")
+    name: env.text(name) for name in ("TUTOR_ANTHROPIC_BASE_URL", "TUTOR_STRIPE_API_BASE", "TUTOR_S3_ENDPOINT")
 }
 SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60 if HTTPS else 0
 SILENCED_SYSTEM_CHECKS = [
@@ -334,4 +325,4 @@ SILENCED_SYSTEM_CHECKS = [
     "security.W021",  # Preloading needs those subdomains.
     "security.W008",  # The TLS proxy redirects from HTTP.
 ]
-LOGGING = logging_config(env.str("TUTOR_LOG_LEVEL", default="WARNING").upper())
+LOGGING = logging_config(env.text("TUTOR_LOG_LEVEL", "WARNING").upper())
