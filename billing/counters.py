@@ -10,10 +10,11 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import Model
+from django.db.models import Model, Q, QuerySet
 
 from billing.ledger.models import Counter, Reservation
 from billing.models import DailySpend
+from tenants.prepared import prepared
 
 Row = TypeVar("Row", bound=Model)
 
@@ -59,6 +60,13 @@ def count(reservation: Reservation, **amounts: int | Decimal) -> dict[str, Count
 def count_packs(**amounts: int | Decimal) -> Counter:
     """Returns all that has ever been taken from packs."""
     return add(Counter, [{"scope": PACKS, "start": ALL_TIME}], **amounts)[0]
+
+
+@prepared
+def current(course: str, month_start: datetime, member: str, day_start: datetime) -> QuerySet[Counter]:
+    """The totals of the organization, of its packs, and of these two scopes."""
+    monthly = Q(scope__in=[ORGANIZATION, course], start=month_start)
+    return Counter.objects.filter(monthly | Q(scope=member, start=day_start) | Q(scope=PACKS))
 
 
 def zero() -> Counter:

@@ -12,7 +12,6 @@ from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -225,13 +224,11 @@ def entry_for(reservation: Reservation, outcome: Outcome, usage: Usage | None) -
     return Entry(**fields, outcome=outcome, is_question=reservation.is_question and outcome == Outcome.SETTLED)
 
 
-def allowance(member: Member, course_id: UUID | None) -> Allowance:
+def allowance(member: Member, course_id: UUID | None, terms: Terms | None = None) -> Allowance:
     """The limit that this member would reach first in this course."""
-    terms = current_terms()
-    totals = Counter.objects.filter(
-        Q(scope__in=[ORGANIZATION, counters.course_scope(course_id)], start=terms.month.start)
-        | Q(scope=counters.member_scope(member.id), start=allowances.day_start(timezone.now()))
-        | Q(scope=PACKS)
+    terms, today = terms or current_terms(), allowances.day_start(timezone.now())
+    totals = counters.current(
+        counters.course_scope(course_id), terms.month.start, counters.member_scope(member.id), today
     )
     by_scope = {counter.scope: counter for counter in totals}
     taken = {scope: counter.questions for scope, counter in by_scope.items()}

@@ -13,12 +13,15 @@ from django.utils.translation import gettext as _
 from accounts.models import Member
 from retrieval import cascade
 from retrieval.spans import Cited, standing_of
+from tenants.prepared import prepared
 from tenants.problems import Conflict
 from tutor.chat.answers import Answer
 from tutor.chat.models import Conversation, Intent, Message, Outcome, Progress, Rating
 from tutor.chat.signals import gap_found
 from tutor.courses.access import Seat, courses_of, seat_in
 from tutor.phrases import LOOKED_BACK
+
+RECENT = 12
 
 
 def conversations_of(member: Member, words: str = "") -> QuerySet[Conversation]:
@@ -27,6 +30,11 @@ def conversations_of(member: Member, words: str = "") -> QuerySet[Conversation]:
         asked = Message.objects.filter(conversation__member=member, question__icontains=words)
         own = own.filter(Q(title__icontains=words) | Q(id__in=asked.values("conversation")))
     return own.order_by("-updated_at")
+
+
+@prepared
+def latest_of(member_id: UUID, course_id: UUID) -> QuerySet[Conversation]:
+    return Conversation.objects.filter(member_id=member_id, course_id=course_id).order_by("-updated_at")[:RECENT]
 
 
 def conversation_in(member: Member, course_id: UUID, conversation_id: UUID) -> Conversation:

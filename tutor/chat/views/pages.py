@@ -9,27 +9,28 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.roles import member_of
 from billing.quotas import allowance
+from billing.terms import current_terms
 from tutor.chat import conversations
 from tutor.chat.forms import ScopeForm, TitleForm
 from tutor.chat.models import Conversation
 from tutor.courses.access import Seat, document_in, documents_of, seat_in
-from tutor.llm.routes import routes
+from tutor.llm.routes import is_configured, routes
 from tutor.site.posting import cleaned
 
-RECENT = 12
 SHOWN_TURNS = 50
 PER_PAGE = 40
 
 
 def surroundings(seat: Seat, conversation: Conversation | None) -> dict[str, Any]:
     """What an answer can change outside its own turn."""
-    has_model = bool(routes())
+    terms = current_terms() if is_configured() else None
+    has_model = bool(routes(terms=terms))
     return {
         "seat": seat,
         "conversation": conversation,
-        "recent": list(conversations.conversations_of(seat.member).filter(course=seat.course)[:RECENT]),
+        "recent": conversations.latest_of(seat.member.id, seat.course.id),
         "has_model": has_model,
-        "allowance": allowance(seat.member, seat.course.id) if has_model else None,
+        "allowance": allowance(seat.member, seat.course.id, terms) if has_model else None,
     }
 
 
