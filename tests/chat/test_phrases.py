@@ -33,13 +33,14 @@ def test_a_short_question_has_its_language_and_a_shorter_one_that_of_the_convers
     assert phrases.language_in("When is it?", [asked["de"]]) == "en"
 
 
-def test_what_a_button_asks_keeps_the_conversation_in_its_language(school):
+def test_what_a_button_asks_keeps_the_conversation_in_its_language(school, anthropic):
     for language in phrases.phrasebook():
         topic, hint = phrases.say("ask_topic", language, topic="Glazing"), phrases.say("ask_hint", language)
         assert phrases.language_in(topic) == phrases.language_in(hint, [topic]) == language
         assert is_rework(hint), hint
     stock(school)
-    refusal = Asker(school)("Wer ist 1998 Weltmeister im Fußball geworden?")
+    anthropic.script(Reply(phrases.REFUSAL))
+    refusal = Asker(school)("Welche Glasur ist für Lebensmittel geeignet?")
     assert f'data-ask="Was sagt der Kurs über {refusal["topics"][0]}?"' in page_of(school, refusal)
 
 
