@@ -132,8 +132,8 @@ def parsed_arguments() -> argparse.Namespace:
     add("--judge", type=Path, help="the folder that holds score.py. With it, the default peer is timed first")
     add("--peer-environment", type=Path, default=cache_dir() / "peer")
     add("--organizations", type=int, default=50)
-    add("--rates", type=float, nargs="*", default=[30, 35, 50], help="questions a second")
-    add("--page-rates", type=float, nargs="*", default=[20, 25], help="the same, asked by signed-in learners")
+    add("--rates", type=float, nargs="*", default=[35, 40, 45, 50], help="questions a second")
+    add("--page-rates", type=float, nargs="*", default=[30, 35], help="the same, asked by signed-in learners")
     add("--seconds", type=float, default=20, help="at each rate")
     add("--burst", type=int, default=500, help="questions that arrive within one second")
     add("--flood", type=float, default=120, help="a rate far past capacity, kept up for 45 s")
@@ -158,7 +158,7 @@ def main() -> None:
         phases += [(f"{options.flood:g} a second", options.flood, 45), ("then 20 a second", 20, 5)]
     with campus_of(sorted(options.set.glob("docs/*/*")), options.folder, TUTOR_METRICS_TOKEN=TOKEN) as campus:
         run = Run(campus, campus.schools(options.organizations), questions_in(options.set))
-        for phase in [("warming up", 20, 5), *phases]:
+        for phase in [("warming up", 30, 20), *phases]:
             run.phase(*phase)
         if options.burst:
             # Otherwise the first answers of a burst have ended before the last ones begin.
