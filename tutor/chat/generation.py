@@ -35,6 +35,19 @@ SAVING_SECONDS = 30
 saving: set[asyncio.Task[None]] = set()
 
 
+class Teller:
+    """Apart from the generation, so that drafts do not refer back to it, and all is freed as soon as it ends."""
+
+    def __init__(self) -> None:
+        self.emit: Emit = unheard
+        self.first_text: float | None = None
+
+    def __call__(self, event: Event) -> None:
+        if event.name == "delta" and not self.first_text:
+            self.first_text = time.monotonic()
+        self.emit(event)
+
+
 class Generation:
     def __init__(
         self,
@@ -54,12 +67,11 @@ class Generation:
         self.payer, self.fallbacks, self.started = payer, fallbacks, started
         self.deadline = started + settings.TUTOR_ANSWER_TIMEOUT
         self.cache_key: str | None = None
-        self.first_text: float | None = None
         self.calls: list[Call] = []
         # Cancelling does not stop a thread, so saving waits for one that may be making a reservation.
         self.turn = threading.Lock()
         self.is_saved = False
-        self.emit: Emit = unheard
+        self.tell = Teller()
         self.start_with(built, call)
 
     def start_with(self, built: Built, call: Call) -> None:
@@ -68,18 +80,13 @@ class Generation:
         self.research = Research(self.brief.shelf, self.filters, built.evidence, self.brief.language)
         self.draft = ModelDraft(built.evidence, self.tell, self.brief.language)
 
-    def tell(self, event: Event) -> None:
-        if event.name == "delta" and not self.first_text:
-            self.first_text = time.monotonic()
-        self.emit(event)
-
     @property
     def seconds_left(self) -> float:
         return max(0.0, self.deadline - time.monotonic())
 
     async def run(self, emit: Emit) -> None:
         """Cancelling it closes the connection to the model, and keeps what was written."""
-        self.emit = emit
+        self.tell.emit = emit
         conclude: Callable[[], bool] = self.interrupted
         try:
             conclude = partial(self.completed, await self.from_any_model())
@@ -87,7 +94,7 @@ class Generation:
             conclude = partial(self.failed, failure)
         finally:
             self.draft.close()
-            self.emit = unheard
+            self.tell.emit = unheard
             task = asyncio.create_task(self.save_patiently(conclude))
             saving.add(task)
             task.add_done_callback(saving.discard)
@@ -134,13 +141,13 @@ class Generation:
             told = len(self.research.steps)
             await self.in_turn(partial(self.look_up, request, reply, round_))
             for step in self.research.steps[told:]:
-                self.emit(Event("step", step))
+                self.tell(Event("step", step))
             request, call = self.next_request, self.calls[-1]
         raise ModelFailure
 
     def start_again(self) -> None:
         if self.draft.answer:
-            self.emit(Event("reset"))
+            self.tell(Event("reset"))
         self.draft = ModelDraft(self.built.evidence, self.tell, self.brief.language)
 
     async def in_turn(self, work: Callable[[], None]) -> None:
@@ -224,6 +231,6 @@ class Generation:
             finally:
                 for call in self.calls:
                     call.end(delivered=delivered)
-        if self.first_text:
-            STAGE_SECONDS.observe("first_text", self.first_text - self.started)
+        if self.tell.first_text:
+            STAGE_SECONDS.observe("first_text", self.tell.first_text - self.started)
         STAGE_SECONDS.observe("answer", time.monotonic() - self.started)

@@ -20,7 +20,7 @@ def put_in_the_inbox(message: Message, reason: str, **kwargs: object) -> None:
 @receiver(post_save, sender=Message)
 def follow_message(instance: Message, created: bool, update_fields: frozenset[str] | None, **kwargs: object) -> None:
     if created and not instance.by_staff:
-        Uncounted.objects.create(message=instance, course_id=instance.course_id)
+        Uncounted.objects.create(message_id=instance.id, course_id=instance.course_id)
         catch_up_soon()
     elif "rating" in (update_fields or ()) and instance.rating != Rating.DOWN:
         asks.take_back_thumb(instance)
