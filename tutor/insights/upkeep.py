@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from accounts.nightly import schedule_nightly
 from tenants import chores
+from tenants.context import current_organization
 from tutor.courses.models import Course
 from tutor.insights.counting import count_waiting
 from tutor.insights.grouping import group_waiting
@@ -20,8 +21,9 @@ TURN_SECONDS = 5
 
 
 def catch_up_soon() -> None:
-    """On the minute, so that a minute's questions share one chore."""
-    chores.schedule(catch_up, timezone.now().replace(second=0, microsecond=0) + timedelta(minutes=1))
+    """A minute's questions share one chore. Each organization has its own second, so that they do not come at once."""
+    now = timezone.now().replace(microsecond=0)
+    chores.schedule(catch_up, now + timedelta(seconds=(current_organization().id.int - now.second) % 60))
 
 
 def catch_up() -> None:
