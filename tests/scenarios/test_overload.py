@@ -71,6 +71,20 @@ def test_a_standing_queue_is_dropped_and_the_next_burst_waits_again(gate):
     assert asyncio.run(overload()) == [False, False, True, True]
 
 
+def test_a_queue_that_keeps_up_is_no_overload_though_it_never_empties(gate):
+    async def steady():
+        turns = [gate.join("north")]
+        for _ in range(int(BURST_SECONDS) * 8):
+            turns.append(gate.join("north"))
+            gate.clock.now += 0.2
+            gate.call_next()
+        gate.clock.now += 5
+        gate.call_next()
+        return {turn.admitted.result() for turn in turns}
+
+    assert asyncio.run(steady()) == {True}
+
+
 def test_the_chat_page_takes_turns_too(school):
     assert SEARCHING.fullmatch(reverse("chat:ask", args=[school.course.id]))
 

@@ -63,7 +63,7 @@ class Gate:
         self.free, self.clock = slots, clock
         self.lines: dict[str, deque[Turn]] = {}
         self.waiting = 0
-        self.queued_since = 0.0
+        self.behind_since = 0.0
 
     @asynccontextmanager
     async def turn(self, organization: str) -> AsyncIterator[None]:
@@ -86,14 +86,16 @@ class Gate:
         elif self.waiting >= MOST_WAITING:
             turn.admitted.set_result(False)
         else:
-            self.queued_since = self.queued_since if self.waiting else turn.since
+            self.behind_since = self.behind_since if self.waiting else turn.since
             self.lines.setdefault(organization, deque()).append(turn)
             self.waiting += 1
         return turn
 
     def call_next(self) -> None:
         now = self.clock()
-        is_overloaded = now - self.queued_since > BURST_SECONDS
+        if all(now - line[0].since < SHED_AFTER_SECONDS for line in self.lines.values()):
+            self.behind_since = now  # A queue that is never empty may still be keeping up.
+        is_overloaded = now - self.behind_since > BURST_SECONDS
         while self.lines:
             organization = next(iter(self.lines))
             line = self.lines.pop(organization)
