@@ -25,6 +25,7 @@ def serve_in_forks(count: int, listener: socket.socket, serve: Callable[[], None
 
     def in_fork() -> None:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)  # The parent gets it too, and passes it on as SIGTERM.
         serve()
 
     def living() -> list[BaseProcess]:
@@ -32,9 +33,11 @@ def serve_in_forks(count: int, listener: socket.socket, serve: Callable[[], None
 
     with until_stopped(), listener:
         while True:
-            while len(living()) < count:
-                multiprocessing.get_context("fork").Process(target=in_fork).start()
-            wait([process.sentinel for process in living()])
+            forks = living()
+            while len(forks) < count:
+                forks.append(multiprocessing.get_context("fork").Process(target=in_fork))
+                forks[-1].start()
+            wait([process.sentinel for process in forks])
             logger.error("A web process has died, and will be replaced")
             time.sleep(SECONDS_BETWEEN_REPLACEMENTS)
     for process in living():

@@ -18,7 +18,7 @@ from tutor.local import embedded, processes
 from tutor.local.errors import CannotStart
 from tutor.local.folders import default_url, private_folder, remember_port
 from tutor.local.service import Service
-from tutor.local.stopping import until_stopped
+from tutor.local.stopping import SECONDS_TO_SAVE, until_stopped
 
 SECONDS_TO_FINISH = 3
 SECONDS_BETWEEN_RESTARTS = 5
@@ -32,7 +32,7 @@ def serve(host: str, port: int, *, demo: bool) -> None:
             folder,
             processes.web(host, port, seconds_to_finish=SECONDS_TO_FINISH),
             is_ready=lambda: is_healthy(host, port),
-            stop_seconds=SECONDS_TO_FINISH + 2,
+            stop_seconds=SECONDS_TO_FINISH + SECONDS_TO_SAVE + 1,
         )
         # A job that is cut short is taken up again when its lease ends.
         worker = Service(

@@ -3,6 +3,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from types import FrameType
 
+# For answers that are cut off to save what was written, and settle its cost.
+SECONDS_TO_SAVE = 2
+
 
 @contextmanager
 def until_stopped() -> Iterator[None]:

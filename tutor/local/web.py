@@ -14,7 +14,9 @@ import uvicorn
 from django.conf import settings
 
 from retrieval.index.inference.loading import device
+from tenants import metrics
 from tutor.local.forks import serve_in_forks
+from tutor.local.stopping import SECONDS_TO_SAVE
 from tutor.site.asgi import application
 
 
@@ -28,7 +30,18 @@ class Server(uvicorn.Server):
         """The port closes first. A proxy then tries another server, and requests on their way here are still read."""
         for listener in self.servers:
             listener.close()
+        # A second before Uvicorn gives up on them, since that comes after its lame duck time.
+        asyncio.get_running_loop().call_later(self.config.timeout_graceful_shutdown or 0, self.hang_up)
         await super().shutdown(sockets)
+        # The signal is raised again after this, so the process ends without running its tasks or exit handlers.
+        if not self.force_exit and (cut_off := asyncio.all_tasks() - {asyncio.current_task()}):
+            await asyncio.wait(cut_off, timeout=SECONDS_TO_SAVE)
+        metrics.send()
+
+    def hang_up(self) -> None:
+        """Answers that are still streaming then end as they do when their learner presses Stop."""
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
 
 
 def serve(config: uvicorn.Config, listener: socket.socket) -> None:
