@@ -25,7 +25,7 @@ class Assessment:
 
 
 def assess(scope: Scope, found: Candidates, most_reranked: int, enough: float = np.inf) -> Assessment:
-    """The reranker is spared if the best passage is settled, and the margin is `enough` whatever it might say."""
+    """The reranker is spared if the best passage is settled, and gives a margin of `enough` at the lowest logit."""
     embedder, multilingual = scope.generation.embedder, scope.generation.multilingual
     evidence = evidence_for(found, scale_of("embedder", embedder, multilingual=multilingual))
     first = ranking.chances(evidence, "first")
