@@ -30,4 +30,5 @@ os.environ |= {
     "TUTOR_DATA_DIR": str(DATA_DIR),
     "TUTOR_URL": f"http://localhost:{PORT}",
     "TUTOR_DATABASE_POOL": "20",
+    "TUTOR_IS_WEB": "true",
 }

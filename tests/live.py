@@ -52,9 +52,8 @@ class Instance:
         self.log = folder / "serve.log"
         self.port = free_port()
         self.arguments = arguments
-        inherited = {
-            name: value for name, value in os.environ.items() if name not in ("TUTOR_URL", "TUTOR_DATABASE_POOL")
-        }
+        for_the_tests = ("TUTOR_URL", "TUTOR_DATABASE_POOL", "TUTOR_IS_WEB")
+        inherited = {name: value for name, value in os.environ.items() if name not in for_the_tests}
         self.environment = inherited | {"TUTOR_DATA_DIR": str(self.data_dir), "PYTHONPATH": str(CHECKOUT), **variables}
         self.process = None
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,5 +1,7 @@
 """Settings as people type them."""
 
+import subprocess
+import sys
 from decimal import Decimal
 from functools import partial
 
@@ -48,12 +50,29 @@ def test_one_that_could_be_misread_is_refused(monkeypatch, read, typed):
 
 
 @pytest.mark.parametrize(
-    ("name", "typed", "message"),
+    ("typed", "message"),
     [
-        ("TUTOR_DAILY_BUDGET", "$50", "TUTOR_DAILY_BUDGET must be a number of dollars, such as 1200.50, and is '$50'."),
-        ("TUTOR_WEB_PROCESSES", "9", "The embedded database has connections for TUTOR_WEB_PROCESSES=8 at most."),
+        (
+            {"TUTOR_DAILY_BUDGET": "$50"},
+            "TUTOR_DAILY_BUDGET must be a number of dollars, such as 1200.50, and is '$50'.",
+        ),
+        (
+            {"TUTOR_WEB_PROCESSES": "4", "TUTOR_DATABASE_POOL": "30"},
+            "The embedded database has 90 connections to give, and TUTOR_WEB_PROCESSES times TUTOR_DATABASE_POOL, "
+            "plus TUTOR_WORKER_SLOTS, is 124.",
+        ),
     ],
 )
-def test_a_command_stops_with_one_line_that_names_it(tmp_path, name, typed, message):
-    done = Instance(tmp_path, **{name: typed}).run("check")
+def test_a_command_stops_with_one_line_that_names_it(tmp_path, typed, message):
+    done = Instance(tmp_path, **typed).run("check")
     assert (done.returncode, done.stderr) == (1, f"{message}\n")
+
+
+@pytest.mark.parametrize(("process", "typed", "size"), [("asgi", "", "10"), ("celery", "15", "None")])
+def test_the_web_server_always_has_a_pool_and_a_worker_never(tmp_path, process, typed, size):
+    script = (
+        f"import tutor.site.{process}; from django.conf import settings;"
+        "print(settings.DATABASES['default'].get('OPTIONS', {}).get('pool', {}).get('max_size'))"
+    )
+    environment = Instance(tmp_path, TUTOR_DATABASE_POOL=typed).environment
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).strip() == size

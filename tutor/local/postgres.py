@@ -19,6 +19,7 @@ from tutor.local.service import Service
 
 # A data folder can be opened only by the major version that made it.
 MAJOR_VERSION = 18
+CONNECTIONS = 90  # Of PostgreSQL's default 100. The rest are for commands.
 SETTINGS = {
     "listen_addresses": "",
     "unix_socket_directories": ".",

@@ -4,7 +4,7 @@ import django
 from django.utils.module_loading import import_string
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "tutor.site.settings"
-os.environ.setdefault("TUTOR_DATABASE_POOL", "10")
+os.environ["TUTOR_IS_WEB"] = "true"
 django.setup(set_prefix=False)
 
 application = import_string("tutor.site.handler.Handler")()

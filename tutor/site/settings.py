@@ -114,8 +114,9 @@ TENANT_SYNC_ROUTER = "tenants.router.SchemaRouter"
 DATABASE_ROUTERS = [TENANT_SYNC_ROUTER]
 EMBEDDED_DATABASE = not env.text("DATABASE_URL")
 DATABASES = {"default": Env.db_url_config(env.text("DATABASE_URL") or postgres.url(DATA_DIR), engine="tenants.backend")}
-# Only the web server sets a pool size: forked workers are faster with one plain connection each.
-if pool_size := env.count("TUTOR_DATABASE_POOL", 0):
+pool_size = env.count("TUTOR_DATABASE_POOL", 10, least=1)
+# Set by asgi.py. Celery would open and close a pool for each job, so a worker is faster with one plain connection.
+if env.flag("TUTOR_IS_WEB", default=False):
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
         "min_size": min(2, pool_size),
         "max_size": pool_size,
@@ -311,8 +312,11 @@ SPECTACULAR_SETTINGS = {
 CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 # On macOS the system's libraries are not safe in a fork.
 WEB_PROCESSES = env.count("TUTOR_WEB_PROCESSES", min(CORES, 4) if sys.platform == "linux" else 1, least=1)
-if EMBEDDED_DATABASE and WEB_PROCESSES > 8:
-    raise ImproperlyConfigured("The embedded database has connections for TUTOR_WEB_PROCESSES=8 at most.")
+if EMBEDDED_DATABASE and (wanted := WEB_PROCESSES * pool_size + CELERY_WORKER_CONCURRENCY) > postgres.CONNECTIONS:
+    raise ImproperlyConfigured(
+        f"The embedded database has {postgres.CONNECTIONS} connections to give, and TUTOR_WEB_PROCESSES times "
+        f"TUTOR_DATABASE_POOL, plus TUTOR_WORKER_SLOTS, is {wanted}."
+    )
 TRUSTED_PROXIES = env.text("TUTOR_TRUSTED_PROXIES", "127.0.0.1,::1")
 METRICS_TOKEN = env.text("TUTOR_METRICS_TOKEN")
 OUTSIDE_SERVICES = {
