@@ -133,7 +133,7 @@ def parsed_arguments() -> argparse.Namespace:
     add("--peer-environment", type=Path, default=cache_dir() / "peer")
     add("--organizations", type=int, default=50)
     add("--rates", type=float, nargs="*", default=[35, 40, 45, 50], help="questions a second")
-    add("--page-rates", type=float, nargs="*", default=[30, 35], help="the same, asked by signed-in learners")
+    add("--page-rates", type=float, nargs="*", default=[25, 30], help="the same, asked by signed-in learners")
     add("--seconds", type=float, default=20, help="at each rate")
     add("--burst", type=int, default=500, help="questions that arrive within one second")
     add("--flood", type=float, default=120, help="a rate far past capacity, kept up for 45 s")

@@ -13,6 +13,7 @@ import httpx
 
 from benchmarks.bench import show
 from benchmarks.campus import Campus, School, campus_of
+from benchmarks.load import family
 from tests.live import CHECKOUT
 
 FEW, REQUESTS, ROUNDS = 10, 200, 8
@@ -45,7 +46,8 @@ def figures(count: int, folder: Path | None) -> list[float]:
         few, many = medians(campus, schools[:FEW]), schools[-REQUESTS:]
         # Each connection reads an organization's catalogue when it first serves it.
         rounds = [medians(campus, random.Random(seed).sample(many, len(many))) for seed in range(ROUNDS)]
-        return [start_up, *few, *rounds[0], *rounds[-1]]
+        memory = sum(process.memory_full_info().uss for process in family(campus, "postgres")) / 2**20
+        return [start_up, *few, *rounds[0], *rounds[-1], memory]
 
 
 def main() -> None:
@@ -62,10 +64,9 @@ def main() -> None:
         )
         for request in ("course list", "search")
     ]
-    rows = zip(
-        ["start-up", *requests], figures(FEW, options.folder), figures(options.count, options.folder), strict=True
-    )
-    headers = ["", f"{FEW}, ms", f"{options.count:,}, ms", "ratio"]
+    names = [*(f"{timed}, ms" for timed in ("start-up", *requests)), "PostgreSQL's private memory afterwards, MiB"]
+    rows = zip(names, figures(FEW, options.folder), figures(options.count, options.folder), strict=True)
+    headers = ["", f"{FEW}", f"{options.count:,}", "ratio"]
     show("Organizations", headers, [[name, few, many, many / few] for name, few, many in rows], digits=2)
 
 
