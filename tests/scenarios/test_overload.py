@@ -85,6 +85,20 @@ def test_a_queue_that_keeps_up_is_no_overload_though_it_never_empties(gate):
     assert asyncio.run(steady()) == {True}
 
 
+def test_an_overload_lasts_until_the_queue_is_empty(gate):
+    async def overload():
+        stale = gate.join("north")
+        gate.clock.now = BURST_SECONDS + 1
+        *prompt, last = [gate.join("north") for _ in range(3)]
+        gate.call_next()
+        gate.call_next()
+        gate.clock.now += 5
+        gate.call_next()
+        return [turn.admitted.result() for turn in (stale, *prompt, last)]
+
+    assert asyncio.run(overload()) == [False, True, True, False]
+
+
 def test_the_chat_page_takes_turns_too(school):
     assert SEARCHING.fullmatch(reverse("chat:ask", args=[school.course.id]))
 

@@ -93,9 +93,10 @@ class Gate:
 
     def call_next(self) -> None:
         now = self.clock()
-        if all(now - line[0].since < SHED_AFTER_SECONDS for line in self.lines.values()):
-            self.behind_since = now  # A queue that is never empty may still be keeping up.
         is_overloaded = now - self.behind_since > BURST_SECONDS
+        # A queue that is never empty may still be keeping up. In an overload, though, refusals are what keep it short.
+        if not is_overloaded and all(now - line[0].since < SHED_AFTER_SECONDS for line in self.lines.values()):
+            self.behind_since = now
         while self.lines:
             organization = next(iter(self.lines))
             line = self.lines.pop(organization)
