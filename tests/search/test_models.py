@@ -7,6 +7,7 @@ import pytest
 from django.conf import settings
 
 from retrieval.index.inference import loading
+from retrieval.index.inference.onnx_models import tokenizer_in
 from retrieval.index.scales import PAIRS
 from tests.search.shelf import material
 
@@ -42,6 +43,17 @@ def test_a_texts_vector_does_not_depend_on_its_batch():
     model = loading.embedder(settings.SEARCH_EMBEDDER)
 
     assert (model.embed(TEXTS)[0] == model.embed(TEXTS[:1])[0]).all()
+
+
+def test_the_multilingual_models_share_a_vocabulary_and_each_keeps_its_own_length():
+    names = {"embedder": settings.SEARCH_MULTILINGUAL_EMBEDDER, "reranker": settings.SEARCH_MULTILINGUAL_RERANKER}
+    one, other = (tokenizer_in(loading.exported(*each) / "tokenizer.json") for each in names.items())
+    text = "Glasur <mask> schmilzt </s> im Ofen. " * 200
+    whole = one.encode(text).ids
+
+    assert one is other
+    for each, length in zip(names.items(), (128, 512), strict=True):
+        assert loading.load(*each).tokenizer.encode(text).ids == whole[: length - 1] + whole[-1:]
 
 
 def test_serving_on_a_cpu_does_not_import_torch():

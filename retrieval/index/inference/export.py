@@ -8,6 +8,7 @@ depends on which other texts were quantized beside it.
 
 import json
 import logging
+import shutil
 import sys
 import warnings
 from pathlib import Path
@@ -61,10 +62,15 @@ def export(kind: str, name: str, folder: Path) -> None:
         per_channel=True,
         weight_type=QuantType.QInt8,
         reduce_range=True,  # Eight-bit weights overflow the 16-bit sums of a CPU without VNNI.
+        use_external_data_format=True,  # The weights are then mapped from their file, and processes share them.
         extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
     )
+    shutil.copymode(exact, folder / "model.onnx.data")  # ONNX makes it private, and users may share the cache.
     exact.unlink()
-    model.tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
+    tokenizer = model.tokenizer.backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.no_truncation()  # Models of one family then have the same file.
+    tokenizer.save(str(folder / "tokenizer.json"))
     prompts = model.prompts if embeds else {}
     description = {
         "max_tokens": min(model.max_seq_length, 512),

@@ -1,7 +1,9 @@
 """Exported models, served by ONNX Runtime without torch."""
 
+import hashlib
 import json
 import os
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -9,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
+from cachetools import cached
 from tokenizers import Tokenizer
 
 MOST_THREADS = 8
@@ -20,14 +23,28 @@ def threads(_process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS), thread_name_prefix="inference")
 
 
+@cached({}, key=lambda file: hashlib.sha256(file.read_bytes()).digest(), lock=threading.Lock())
+def tokenizer_in(file: Path) -> Tokenizer:
+    """An embedder and a reranker often have the same one, and a multilingual vocabulary takes 280 MB."""
+    return Tokenizer.from_file(str(file))
+
+
+def truncating(shared: Tokenizer, max_tokens: int) -> Tokenizer:
+    """With the same vocabulary, and not a copy of it."""
+    tokenizer = Tokenizer(shared.model)
+    for part in ("normalizer", "pre_tokenizer", "post_processor"):
+        setattr(tokenizer, part, getattr(shared, part))
+    tokenizer.add_tokens([token for _, token in sorted(shared.get_added_tokens_decoder().items())])
+    tokenizer.enable_truncation(max_tokens)
+    return tokenizer
+
+
 class OnnxModel:
     """Each text runs on one thread, side by side with the others: small matrices divide badly between threads."""
 
     def __init__(self, folder: Path) -> None:
         self.description = json.loads((folder / "description.json").read_text())
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self.tokenizer.no_padding()
-        self.tokenizer.enable_truncation(self.description["max_tokens"])
+        self.tokenizer = truncating(tokenizer_in(folder / "tokenizer.json"), self.description["max_tokens"])
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # It would keep a plan for every length of text.
