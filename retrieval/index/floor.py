@@ -20,8 +20,11 @@ COURSE_WORDS = regex.compile(
            | semest\w+|lectures?|exams?|quiz(?:zes)?|midterms?|assignments?|homework|due|deadlines?|grades?|grading
            | instructors?|professor|teaching\ assistant|prerequisites?|problem\ sets?
            | attendance|textbooks?
-           | kurs(?:es)?|klausur|prüfung|curso|cours|corso|examen|esame|exame|курс[ае]?|экзамен\w* ) \b
-    | 课程|考试|作业|授業|試験|宿題
+           | kurs(?:es)?|klausur|prüfung|hausaufgaben?|abgabe\w*|vorlesung\w*|sprechstunden?|lehrbuch|dozent\w*
+           | (?:die|meine)\ noten?|curso|examen|exame|tareas?|calificaci[oó]n\w*|notas?\ finale?s?|profesora?
+           | libro\ (?:de\ texto|di\ testo)|cours|devoirs|professeure?|(?:la|ma)\ note|corso|esame|compiti|docente
+           | курс[ае]?|экзамен\w*|домашн\w+\ (?:задани|работ)\w+|лекци\w+|учебник\w*|преподавател\w+ ) \b
+    | 课程|考试|作业|成绩|教材|授業|試験|宿題|成績|教科書
     """
 )
 

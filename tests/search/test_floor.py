@@ -107,6 +107,17 @@ def test_and_the_same_words_in_another_sense_are_left_alone(question):
     assert glossed(question) == question
 
 
+def test_the_running_of_the_course_can_be_asked_about_in_other_languages(school):
+    add_document(school, "syllabus.md", (demo.COURSE_FILES / "syllabus.md").read_bytes())
+    about_it = ["Wann muss ich die Hausaufgaben abgeben?", "Welches Lehrbuch brauche ich?"]
+    about_it += ["Comment la note finale est-elle calculée ?", "Когда сдавать домашнее задание?"]
+    questions = [*about_it, "Wer hat 1998 die Weltmeisterschaft gewonnen?"]
+
+    rankings = {each: search(every_learner(school.course), each, patient=True) for each in questions}
+
+    assert [question for question, ranking in rankings.items() if ranking.relevant] == about_it
+
+
 def test_swapped_and_doubled_letters_are_mended_from_what_the_learner_may_read(school):
     for name in ("lecture-3-sorting.md", "lecture-4-hash-tables.md"):
         add_document(school, name, (demo.COURSE_FILES / name).read_bytes())
