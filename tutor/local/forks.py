@@ -11,7 +11,6 @@ import socket
 import time
 from collections.abc import Callable
 from multiprocessing.connection import wait
-from multiprocessing.process import BaseProcess
 
 from tutor.local.stopping import until_stopped
 
@@ -28,19 +27,17 @@ def serve_in_forks(count: int, listener: socket.socket, serve: Callable[[], None
         signal.signal(signal.SIGHUP, signal.SIG_IGN)  # The parent gets it too, and passes it on as SIGTERM.
         serve()
 
-    def living() -> list[BaseProcess]:
-        return multiprocessing.active_children()
-
     with until_stopped(), listener:
         while True:
-            forks = living()
+            forks = multiprocessing.active_children()
             while len(forks) < count:
                 forks.append(multiprocessing.get_context("fork").Process(target=in_fork))
                 forks[-1].start()
             wait([process.sentinel for process in forks])
             logger.error("A web process has died, and will be replaced")
             time.sleep(SECONDS_BETWEEN_REPLACEMENTS)
-    for process in living():
+    forks = multiprocessing.active_children()
+    for process in forks:
         process.terminate()
-    for process in living():
+    for process in forks:
         process.join()
