@@ -1,7 +1,7 @@
 """Telling owners and operators. Each fact has a key, and is told once however often it is noticed."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -18,10 +18,16 @@ from tenants.context import current_organization, enter
 logger = logging.getLogger(__name__)
 
 
-@transaction.atomic
 def notify(account: Account, key: str, subject: str, text: str) -> None:
+    notify_all(account, [key], subject, text)
+
+
+@transaction.atomic
+def notify_all(account: Account, keys: Collection[str], subject: str, text: str) -> None:
     """Mail the owners later, so that a slow or broken mail server holds up no question and no webhook."""
-    if Notice.objects.get_or_create(account=account, key=key, defaults={"subject": subject, "text": text})[1]:
+    known = set(Notice.objects.filter(account=account, key__in=keys).values_list("key", flat=True))
+    if new := [Notice(account=account, key=key, subject=subject, text=text) for key in keys if key not in known]:
+        Notice.objects.bulk_create(new, ignore_conflicts=True)
         with enter(account.organization):
             schedule(send_notices, timezone.now())
 

@@ -11,10 +11,10 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from billing import quotas
-from billing.models import Account, Plan, Review
+from billing.models import Account, Notice, Plan, Review
 from billing.prices import Usage
 from tenants.context import enter
-from tests.billing.spending import buy_pack, reserve, set_account, usage
+from tests.billing.spending import buy_pack, reserve, set_account, start_checkout, usage
 from tests.cast import ROOT_HOST
 from tutor.operators.site import site
 
@@ -118,6 +118,23 @@ def test_reading_stripe_takes_no_query_for_each_pack_and_refunds_are_dealt_with_
     assert queries(1) == queries(2)
     assert Account.objects.get(organization=school.organization).pack_questions == 1500
     assert [review.is_dealt_with for review in Review.objects.all()] == [True] * 3
+
+
+def test_reading_stripe_takes_no_query_for_each_new_pack_or_dispute(operator, school, stripe, customer):
+    def queries(packs):
+        for _ in range(packs):
+            stripe.dispute(stripe.pay(start_checkout(stripe, school, "pack", pack="thousand")))
+        stripe.take_events()
+        chosen = {"action": "read_from_stripe", "_selected_action": [school.organization.id]}
+        with CaptureQueriesContext(connection) as made:
+            operator.post("/admin/billing/account/", chosen)
+        return len(made)
+
+    queries(1)
+    assert queries(1) == queries(3)
+    account = Account.objects.get(organization=school.organization)
+    assert (account.purchases.count(), account.pack_questions) == (5, 0)
+    assert Review.objects.count() == Notice.objects.filter(subject="A payment is disputed").count() == 5
 
 
 def test_an_operator_grants_a_plan_until_a_date(operator, school, stripe):
