@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 from cachetools import cached
+from django.conf import settings
 from tokenizers import Tokenizer
 
 MOST_THREADS = 8
@@ -20,7 +21,7 @@ MOST_THREADS = 8
 @cache
 def threads(_process: int) -> ThreadPoolExecutor:
     """One pool for each process, since threads do not survive a fork."""
-    return ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS), thread_name_prefix="inference")
+    return ThreadPoolExecutor(min(settings.CORES, MOST_THREADS), thread_name_prefix="inference")
 
 
 @cached({}, key=lambda file: hashlib.sha256(file.read_bytes()).digest(), lock=threading.Lock())
