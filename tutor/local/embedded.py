@@ -1,18 +1,14 @@
 """The embedded servers that this installation uses in place of DATABASE_URL and REDIS_URL."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-import django
 from django.conf import settings
-from django.core.management import get_commands
 from django.db import connections
 
 from tenants import metrics
 from tutor.local import postgres, valkey
 from tutor.local.service import Service
-
-NEED_NO_SERVER = {"check", "collectstatic", "compilemessages", "makemessages", "restore", "serve", "spectacular"}
 
 
 def services(*, restoring: bool = False) -> Iterator[Service]:
@@ -32,21 +28,3 @@ def available(*, restoring: bool = False) -> Iterator[bool]:
         stack.callback(connections.close_all)
         stack.callback(metrics.send)  # While Valkey still runs.
         yield bool(stopped)
-
-
-@contextmanager
-def available_for(arguments: Sequence[str]) -> Iterator[None]:
-    """Let a management command work whether or not `serve` is running."""
-    django.setup()
-    name = arguments[0] if arguments else ""
-    app = get_commands().get(name)
-    if not app or name in NEED_NO_SERVER or {"-h", "--help"} & set(arguments):
-        yield
-        return
-    with available() as started:
-        # Django's own commands are left to see the tables as they are, and a backup to save them as they are.
-        if started and not app.startswith("django") and name != "backup":
-            from tutor.operations.migrating import migrate
-
-            migrate()
-        yield
