@@ -76,3 +76,13 @@ def test_a_model_that_cannot_be_had_fails_in_one_line(tmp_path, monkeypatch, dev
 
     with pytest.raises(loading.ModelUnavailable, match=r"^Could not prepare the model .*not found.*try again\.$"):
         loading.embedder(str(tmp_path / "missing"))
+
+
+def test_onnx_runtime_keeps_no_device_id_or_events_to_report(tmp_path):
+    kept = {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
+    environment = {**kept, "HOME": str(tmp_path / "home"), "TUTOR_DATA_DIR": str(tmp_path / "data")}
+    (tmp_path / "home").mkdir()
+
+    subprocess.run([sys.executable, "-c", "import tutor.site.settings, onnxruntime"], env=environment, check=True)
+
+    assert list((tmp_path / "home").rglob("*")) == []

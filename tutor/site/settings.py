@@ -182,6 +182,8 @@ SEARCH_MULTILINGUAL_EMBEDDER = env.text(
 SEARCH_MULTILINGUAL_RERANKER = env.text("TUTOR_MULTILINGUAL_RERANKER", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1")
 SEARCH_BRIDGE = env.flag("TUTOR_BRIDGE", default=True)
 SEARCH_DEVICE = env.text("TUTOR_DEVICE", "auto")
+# Left alone, these libraries report their use to their makers. They read this on import, in child processes too.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 # People
 
