@@ -4,10 +4,11 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib.metadata import version
 
 import django
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line, get_commands
+from django.core.management import execute_from_command_line, get_commands, load_command_class
 
 from retrieval.programs import ProgramUnavailable
 from tutor.local import embedded
@@ -34,11 +35,26 @@ def servers_for(arguments: Sequence[str]) -> Iterator[None]:
         yield
 
 
+def overview() -> str:
+    """Django's own would bury the product's commands among some fifty of its own and its libraries'."""
+    django.setup()
+    own = {name: app for name, app in sorted(get_commands().items()) if app.startswith(("billing", "tutor."))}
+    lines = [f"  {name:<17}{load_command_class(app, name).help}" for name, app in own.items()]
+    more = "`course-tutor COMMAND --help` gives a command's options, and `course-tutor help --commands` adds Django's."
+    return "\n".join(["Usage: course-tutor COMMAND [OPTIONS]", "", *lines, "", more])
+
+
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "tutor.site.settings"
     try:
-        with servers_for(sys.argv[1:]):
-            execute_from_command_line()
+        match sys.argv[1:]:
+            case [] | ["help" | "--help" | "-h"]:
+                print(overview())
+            case ["version" | "--version"]:
+                print(version("course-tutor"))
+            case arguments:
+                with servers_for(arguments):
+                    execute_from_command_line()
     except (CannotStart, ImproperlyConfigured, ProgramUnavailable) as error:
         sys.exit(str(error))
 
