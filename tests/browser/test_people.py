@@ -13,6 +13,15 @@ def test_a_sign_in_link_needs_only_to_be_opened(browse, school):
     expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
 
 
+def test_a_sign_in_link_cannot_be_sent_twice_while_the_server_is_slow(browse, school):
+    page, link = browse(school), sign_in_link(school.owner)
+    # A 204 leaves the page as it is while an answer is awaited.
+    page.route(link, lambda route: route.fulfill(status=204) if route.request.method == "POST" else route.continue_())
+    with page.expect_response(lambda response: response.status == 204):
+        page.goto(link, wait_until="commit")
+    expect(page.get_by_role("button", name="Continue as")).to_be_disabled()
+
+
 def test_an_instructor_copies_an_invitation_and_the_learner_joins_on_a_phone(browse, school):
     staff = browse(school, school.instructor, permissions=["clipboard-read", "clipboard-write"])
     staff.goto(f"/courses/{school.course.id}/people")

@@ -1,1 +1,4 @@
-document.getElementById("sign-in").requestSubmit();
+const form = document.getElementById("sign-in");
+form.requestSubmit();
+// A click now would abandon this request and send another, which would find the link used.
+form.querySelector("button").disabled = true;
