@@ -180,12 +180,23 @@ class LanguageModelAdmin(admin.ModelAdmin[LanguageModel]):
 
 @admin.register(Review, site=site)
 class ReviewAdmin(KeptByTheService, admin.ModelAdmin[Review]):
-    list_display = ["created_at", "account", "text", "is_dealt_with"]
+    list_display = ["what_happened", "is_dealt_with", "account", "created_at"]
     list_select_related = ["account__organization"]
-    fields = ["account", "text", "is_dealt_with"]
-    readonly_fields = ["account", "text"]
+    fields = ["account", "created_at", "is_dealt_with"]
+    readonly_fields = ["account", "created_at"]
     ordering = ["is_dealt_with", "-created_at"]
     actions = ["mark_dealt_with"]
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        advice = "Tick those that you have settled, and mark them as dealt with. That changes nothing at Stripe."
+        return super().changelist_view(request, {"title": "Payments to review", "subtitle": advice})
+
+    def get_action_choices(self, request: HttpRequest, default_choices: object = ()) -> list[tuple[str, str]]:
+        """With no blank choice, the only action is already chosen."""
+        return super().get_action_choices(request, [])
+
+    def what_happened(self, review: Review) -> str:
+        return review.text
 
     @admin.action(description="Mark as dealt with")
     def mark_dealt_with(self, request: HttpRequest, reviews: QuerySet[Review]) -> None:
