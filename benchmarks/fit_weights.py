@@ -24,7 +24,9 @@ SCORED = 150
 MOST_PER_SET = 520
 SHRINK = 2e-3
 REFUSED_ANSWERABLE = 0.01  # At most, in every set.
-ADDED_BY_RERANKING = ("reranked", "logit_above_mean", "positive_logit", "best_logit_nearby", "document_chance")
+PASSED_UNREAD = 0.002  # Of the questions that the floor refuses.
+MODELS = (("", False), ("multilingual_", True))
+SECOND_STEP_ONLY = ("reranked", "logit_above_mean", "positive_logit", "best_logit_nearby", "document_chance")
 
 
 @dataclass
@@ -43,6 +45,7 @@ class Example:
     multilingual: bool
     found: Any
     evidence: dict[str, np.ndarray]
+    unread_floor: dict[str, float]
     floor: dict[str, float]
     allowance: float
     gains: np.ndarray
@@ -85,7 +88,7 @@ def variations(cases: list[Case]) -> list[Case]:
 
 
 def example_of(case: Case, judge: Any) -> Example:
-    from retrieval.index import passages, ranking, sql
+    from retrieval.index import passages, sql
     from retrieval.index.assessment import assess
     from retrieval.index.candidates import gather
     from retrieval.index.questions import read_question
@@ -94,7 +97,7 @@ def example_of(case: Case, judge: Any) -> Example:
     with sql.snapshot():
         scope = scope_of(case.audience, case.filters)
         found = gather(scope, read_question(case.question["question"], case.question.get("history", [])), 1)
-        assessment = assess(scope, found, ranking.MOST_RERANKED)
+        assessment = assess(scope, found, rerank=True)
         hits = passages.read(scope, found.ids).values() if case.ranked else []
     wanted = {item["doc"] for item in case.question["evidence"]}
     gains = [judge(case.question, [(hit.source, hit.text)], 2000) if hit.source in wanted else 0 for hit in hits]
@@ -104,6 +107,7 @@ def example_of(case: Case, judge: Any) -> Example:
         multilingual,
         found,
         assessment.evidence,
+        assessment.unread_floor,
         assessment.floor,
         assessment.allowance,
         np.array(gains, float),
@@ -152,18 +156,25 @@ def fit_ranking(examples: list[Example], names: list[str]) -> tuple[dict, dict]:
     return dict(zip(names, own.tolist(), strict=True)), dict(zip(pairs[0][0], lent.tolist(), strict=True))
 
 
-def fit_floor(examples: list[Example]) -> dict:
+def fit_floors(examples: list[Example]) -> tuple[dict, dict]:
+    """The floor that the reranker has a say in, and the higher one that does without it."""
     # A question borrowed from another English set is now and then on topic after all.
     examples = [each for each in examples if each.case.answerable or each.multilingual or each.floor["logit"] < -1]
-    names = [name for name in examples[0].floor if name != "base"]
-    evidence = np.array([[example.floor[name] for name in names] for example in examples])
     wanted = np.array([example.case.answerable for example in examples])
     groups = np.array([example.case.group for example in examples])
-    weights = LogisticRegression(C=0.5, max_iter=1000).fit(evidence, wanted).coef_[0]
-    scores = evidence @ weights + [example.allowance for example in examples]
+
+    def fitted(floors: list[dict[str, float]]) -> tuple[dict, np.ndarray]:
+        names = [name for name in floors[0] if name != "base"]
+        evidence = np.array([[floor[name] for name in names] for floor in floors])
+        weights = LogisticRegression(C=0.5, max_iter=1000).fit(evidence, wanted).coef_[0]
+        return dict(zip(names, weights.tolist(), strict=True)), evidence @ weights + [e.allowance for e in examples]
+
+    weights, scores = fitted([example.floor for example in examples])
     large = [group for group, count in Counter(groups[wanted]).items() if count >= 1 / REFUSED_ANSWERABLE]
     cut = min(np.quantile(scores[wanted & (groups == group)], REFUSED_ANSWERABLE) for group in large)
-    return dict(zip(names, weights.tolist(), strict=True)) | {"base": -float(cut)}
+    unread_weights, unread_scores = fitted([example.unread_floor for example in examples])
+    unread_cut = np.quantile(unread_scores[scores <= cut], 1 - PASSED_UNREAD)
+    return weights | {"base": -float(cut)}, unread_weights | {"base": -float(unread_cut)}
 
 
 def save(changes: dict[str, dict]) -> None:
@@ -182,7 +193,7 @@ def main(sets: Path, judge: Path, data: Path) -> None:
         from retrieval.index.generations import embedder_name, reranker_name
         from retrieval.index.scales import levels
 
-        for prefix, multilingual in (("", False), ("multilingual_", True)):
+        for prefix, multilingual in MODELS:
             save({f"{prefix}embedder": levels("embedder", embedder_name(multilingual))})
             save({f"{prefix}reranker": levels("reranker", reranker_name(multilingual))})
         cases = answerable(sets)
@@ -190,11 +201,12 @@ def main(sets: Path, judge: Path, data: Path) -> None:
         # What the reranker reads depends on the first weights, so those are fitted before the rest is measured.
         examples = [example_of(case, evidence_found) for case in cases if case.ranked]
         names = [name for name in examples[0].evidence if name != "identifiers"]
-        save({"first": fit_ranking(examples, [name for name in names if name not in ADDED_BY_RERANKING])[0]})
+        save({"first": fit_ranking(examples, [name for name in names if name not in SECOND_STEP_ONLY])[0]})
         examples = [example_of(case, evidence_found) for case in cases]
         save(dict(zip(("second", "context"), fit_ranking(examples, names), strict=True)))
-        save({"floor": fit_floor([example for example in examples if not example.multilingual])})
-        save({"multilingual_floor": fit_floor([example for example in examples if example.multilingual])})
+        for prefix, multilingual in MODELS:
+            floor, unread_floor = fit_floors([example for example in examples if example.multilingual == multilingual])
+            save({f"{prefix}floor": floor, f"{prefix}unread_floor": unread_floor})
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """All that speaks for each candidate and for the floor, with the reranker's opinion wherever that can matter."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,35 +19,36 @@ from tenants.metrics import STAGE_SECONDS
 class Assessment:
     evidence: Evidence
     chances: np.ndarray
-    floor: dict[str, float]
+    unread_floor: dict[str, float]
+    floor: dict[str, float]  # Empty if the reranker was spared.
     allowance: float
     margin: float  # Above 0 is above the floor.
 
 
-def assess(scope: Scope, found: Candidates, most_reranked: int, enough: float = np.inf) -> Assessment:
-    """The reranker is spared if the best passage is settled, and gives a margin of `enough` at the lowest logit."""
+def assess(scope: Scope, found: Candidates, *, rerank: bool, enough: float = np.inf) -> Assessment:
+    """The reranker is spared if the order is settled or has to do, and the unread floor is passed by `enough`."""
     embedder, multilingual = scope.generation.embedder, scope.generation.multilingual
     evidence = evidence_for(found, scale_of("embedder", embedder, multilingual=multilingual))
     first = ranking.chances(evidence, "first")
-    order = np.argsort(-first, kind="stable")[:most_reranked]
+    evidence["document_chance"] = ranking.document_chances(found.ids, first)
+    order = np.argsort(-first, kind="stable")[: ranking.MOST_RERANKED if rerank else ranking.MOST_READ_FOR_THE_FLOOR]
     allowed = allowance(found, scale_between_questions(embedder, multilingual=multilingual))
-    # With no words to go by, the first stage is not trusted to spare the reranker.
+    # With no words to go by, the first stage is not trusted with the order.
     is_trusted = not (found.crosses_languages and multilingual)
 
-    def given(logits: np.ndarray) -> Assessment:
-        whole = evidence | ranking.second_evidence(found.ids, first, order[: len(logits)], logits)
-        floor = floor_evidence(found, whole, logits)
-        margin = margin_of(floor, multilingual=multilingual) + allowed
-        return Assessment(whole, ranking.chances(whole, "second"), floor, allowed, margin)
-
-    if is_trusted and (most_reranked == 1 or first.max() >= ranking.SURE):
-        at_worst = given(np.array([ranking.LOWEST_LOGIT]))
-        if at_worst.margin > enough:
-            return replace(at_worst, chances=first)
+    unread_floor = floor_evidence(found, evidence, order[0])
+    if not rerank or (is_trusted and first.max() >= ranking.SURE):
+        margin = margin_of(unread_floor, "unread_floor", multilingual=multilingual) + allowed
+        if margin > enough:
+            return Assessment(evidence, first, unread_floor, {}, allowed, margin)
 
     texts, query = passages.model_texts(scope, found.ids[order].tolist()), found.question.searched
     count = ranking.worth_reranking(first[order], query, texts) if is_trusted else len(order)
     name = reranker_name(multilingual)
     factor, offset = scale_of("reranker", name, multilingual=multilingual)
     with STAGE_SECONDS.time("rerank"):
-        return given(factor * reranker(name).score(query, texts[:count]) + offset)
+        logits = factor * reranker(name).score(query, texts[:count]) + offset
+    evidence |= ranking.second_evidence(found.ids, order[:count], logits)
+    floor = floor_evidence(found, evidence, order[logits.argmax()]) | {"logit": logits.max() / 3}
+    margin = margin_of(floor, "floor", multilingual=multilingual) + allowed
+    return Assessment(evidence, ranking.chances(evidence, "second"), unread_floor, floor, allowed, margin)

@@ -1,5 +1,7 @@
 """Whether the material has anything to say about a question."""
 
+from typing import Literal
+
 import numpy as np
 import regex
 
@@ -29,9 +31,9 @@ COURSE_WORDS = regex.compile(
 )
 
 
-def floor_evidence(found: Candidates, evidence: Evidence, logits: np.ndarray) -> dict[str, float]:
+def floor_evidence(found: Candidates, evidence: Evidence, best: int) -> dict[str, float]:
+    """All but the reranker's logit. `best` is the place of its choice or, if it has read none, the first stage's."""
     keywords = found.keywords
-    best = np.where(evidence["reranked"], evidence["logit_above_mean"], -np.inf).argmax()
     rarity = keywords.weights.sum()
     # Words that find no match say nothing if they are in another language, or the chatter of a conversation.
     should_match = not (found.crosses_languages or found.question.earlier)
@@ -39,8 +41,6 @@ def floor_evidence(found: Candidates, evidence: Evidence, logits: np.ndarray) ->
     return {
         "base": 1.0,
         "meaning": evidence["meaning"].max(),
-        "logit": logits.max() / 3,
-        # Whether the first stage agrees with the reranker's choice.
         "window_coverage": evidence["window_coverage"][best],
         "document_chance": evidence["document_chance"][best],
         "rarity_matched": np.sqrt(evidence["window_coverage"][best] * rarity),
@@ -53,9 +53,13 @@ def floor_evidence(found: Candidates, evidence: Evidence, logits: np.ndarray) ->
     }
 
 
-def margin_of(evidence: dict[str, float], *, multilingual: bool) -> float:
-    """With the allowance added, above 0 is above the floor."""
-    return float(weighed(evidence, "multilingual_floor" if multilingual else "floor"))
+def margin_of(evidence: dict[str, float], floor: Literal["floor", "unread_floor"], *, multilingual: bool) -> float:
+    """With the allowance added, above 0 is above that floor.
+
+    The unread floor does without the reranker. It is set so high that what passes it would pass the other, and
+    refuses nothing: what falls below it is put to the reranker.
+    """
+    return float(weighed(evidence, f"multilingual_{floor}" if multilingual else floor))
 
 
 def allowance(found: Candidates, question_scale: tuple[float, float]) -> float:

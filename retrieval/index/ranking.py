@@ -19,9 +19,10 @@ RERANKED_SIZE = 6400
 # A long question is read again with every passage, and has already given the first stage much to go by.
 QUESTION_COST = 8
 MOST_RERANKED = 10
+# When reranking is shed. With fewer, the floor would refuse more questions than it usually does.
+MOST_READ_FOR_THE_FLOOR = 4
 # The reranker hardly ever overrules a first stage that gives one passage this chance.
 SURE = 0.8
-LOWEST_LOGIT = -11.5  # The default reranker's, on whose scale the others are put.
 # Labelled questions seldom name an identifier, so this weight is set and not fitted.
 IDENTIFIER_WEIGHT = 2.0
 UNREAD = -1.5  # Stands for the logit of a passage that the reranker has not read.
@@ -53,7 +54,7 @@ def worth_reranking(ordered_chances: np.ndarray, query: str, texts: list[str]) -
     return max(int((likely & (sizes <= RERANKED_SIZE)).sum()), int(likely[:2].sum()), 1)
 
 
-def second_evidence(ids: np.ndarray, first: np.ndarray, reranked: np.ndarray, logits: np.ndarray) -> Evidence:
+def second_evidence(ids: np.ndarray, reranked: np.ndarray, logits: np.ndarray) -> Evidence:
     """`reranked` holds the places of the candidates that have `logits`."""
     added = {name: np.zeros(len(ids)) for name in ("reranked", "logit_above_mean", "positive_logit")}
     added["reranked"][reranked] = 1
@@ -61,8 +62,13 @@ def second_evidence(ids: np.ndarray, first: np.ndarray, reranked: np.ndarray, lo
     added["positive_logit"][reranked] = logits.clip(min=0) / 3
     beside = np.abs(ids[:, None] - ids[reranked]) <= 1
     added["best_logit_nearby"] = np.where(beside, added["logit_above_mean"][reranked], UNREAD).max(axis=1)
+    return added
+
+
+def document_chances(ids: np.ndarray, first: np.ndarray) -> np.ndarray:
+    """For each candidate, the logarithm of the chance that its document answers."""
     documents = np.unique(ids >> POSITION_BITS, return_inverse=True)[1]
-    return added | {"document_chance": np.log(np.bincount(documents, first) + 0.01)[documents]}
+    return np.log(np.bincount(documents, first) + 0.01)[documents]
 
 
 def closeness(found: Candidates) -> tuple[Evidence, np.ndarray]:

@@ -35,4 +35,4 @@ class Ranking:
     relevant: bool  # Whether the best hits are above the relevance floor.
     query: str  # As searched: a follow-up has the question before it in front.
     index_version: str
-    margin: float = 0.0  # How far above the floor it is at least, or how far below.
+    margin: float = 0.0  # How far above the floor it is, or below. It errs low if the reranker was spared.

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from django.conf import settings
@@ -41,11 +42,11 @@ def search(
 ) -> Ranking:
     """The best `top_k` passages that the audience may read, whether or not they are above the floor.
 
-    Without `rerank` the cross-encoder reads the best passage at most, for the floor. `patient` is for jobs and
-    commands, which can wait for a model to be downloaded.
+    Without `rerank` the cross-encoder reads a few passages, and only if the floor is in doubt. `patient` is for jobs
+    and commands, which can wait for a model to be downloaded.
     """
     question = read_question(query, history)
-    most_reranked = ranking.MOST_RERANKED if rerank and stages == "full" else 1
+    rank = partial(ranked, top_k=top_k, rerank=rerank and stages == "full", stages=stages)
 
     def search_in(role: str) -> tuple[Ranking, bool]:
         with sql.snapshot():
@@ -54,7 +55,7 @@ def search(
                 found = gather(scope, question, top_k) if scope and question.text else None
             if not scope or not found:
                 return Ranking([], False, question.standalone, scope.generation.name if scope else ""), False
-            as_typed = rank(scope, found, top_k, most_reranked, stages, 0 if question.language == "en" else UNDERSTOOD)
+            as_typed = rank(scope, found, 0 if question.language == "en" else UNDERSTOOD)
             best = as_typed if as_typed.relevant else second_try(scope, found.keywords) or as_typed
             return best, not scope.generation.multilingual
 
@@ -62,8 +63,8 @@ def search(
         """With slips of typing mended, if that lifts the question well over the floor."""
         mended = replace(question, asked=respelled(scope, question.asked, keywords))
         found = gather(scope, mended, top_k) if mended != question else None
-        ranked = found and rank(scope, found, top_k, most_reranked, stages, UNDERSTOOD)
-        return ranked if ranked and ranked.margin >= UNDERSTOOD else None
+        again = found and rank(scope, found, UNDERSTOOD)
+        return again if again and again.margin >= UNDERSTOOD else None
 
     def across_languages(in_english: Ranking) -> Ranking:
         try:
@@ -91,8 +92,8 @@ def search(
     return result
 
 
-def rank(scope: Scope, found: Candidates, top_k: int, most_reranked: int, stages: Stages, enough: float) -> Ranking:
-    assessment = assess(scope, found, most_reranked, enough)
+def ranked(scope: Scope, found: Candidates, enough: float, *, top_k: int, rerank: bool, stages: Stages) -> Ranking:
+    assessment = assess(scope, found, rerank=rerank, enough=enough)
     if stages == "full":
         chances = ranking.with_context(found, assessment.chances)
         scores = dict(zip(found.ids.tolist(), (chances / chances.sum()).tolist(), strict=True))

@@ -37,3 +37,12 @@ def test_it_would_have_chosen_the_same_passage_and_only_raised_the_margin(potter
     assert "fifty turns" in spared.hits[0].text
     assert spared.hits[0].chunk_id == in_full.hits[0].chunk_id
     assert 0 < spared.margin < in_full.margin
+
+
+def test_when_shed_it_reads_a_few_passages_before_a_refusal(pottery, monkeypatch):
+    counts, score = [], OnnxReranker.score
+    pottery.search(ELSEWHERE)  # The reranker's scale is measured first.
+    monkeypatch.setattr(OnnxReranker, "score", lambda *asked: counts.append(len(asked[2])) or score(*asked))
+
+    assert not any(pottery.search(ELSEWHERE, rerank=rerank).relevant for rerank in (True, False))
+    assert counts[0] > counts[1] == ranking.MOST_READ_FOR_THE_FLOOR
