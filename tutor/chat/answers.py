@@ -178,7 +178,8 @@ def quotes_for(audience: Audience, found: Found, language: str, *, is_rework: bo
 
 
 def label_pages(citations: list[Citation]) -> None:
-    paged = {citation.version_id for citation in citations if citation.page}
+    if not (paged := {citation.version_id for citation in citations if citation.page}):
+        return
     labels = dict(DocumentVersion.objects.filter(id__in=paged).values_list("id", "page_labels"))
     for citation in citations:
         citation.page_label = labels.get(citation.version_id, {}).get(str(citation.page), "")

@@ -6,6 +6,7 @@ import logging
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import redis
 from django.db.models import QuerySet
@@ -57,15 +58,12 @@ def with_cache_marks(built: Built, route: Route, now: float | None = None) -> Bu
     course = digest(rules, prefix.course_rules, prefix.messages)
     marks = {f"prefix:{rules}": RULES, f"{current_organization().schema_name}:prefix:{course}": COURSE}
     try:
-        valkey = client().pipeline(transaction=False)
-        for key in marks:
-            valkey.lrange(key, 0, -1)
-        histories = [[json.loads(use) for use in uses] for uses in valkey.execute()]
+        histories = [json.loads(uses or "[]") for uses in cast(list[bytes | None], client().mget(marks))]
         paying = [mark.pays(earlier, now) for mark, earlier in zip(marks.values(), histories, strict=True)]
-        for key, pays in zip(marks, paying, strict=True):
-            valkey.lpush(key, json.dumps([now, pays]))
-            valkey.ltrim(key, 0, REMEMBERED_CALLS - 1)
-            valkey.expire(key, HOUR)
+        # Of calls at the same instant one may go uncounted, which can only put a mark off by a call.
+        valkey = client().pipeline(transaction=False)
+        for key, pays, earlier in zip(marks, paying, histories, strict=True):
+            valkey.set(key, json.dumps([(round(now), pays), *earlier][:REMEMBERED_CALLS]), ex=HOUR)
         valkey.execute()
     except redis.RedisError:
         logger.warning("Valkey cannot be reached, so prompts are not cached")

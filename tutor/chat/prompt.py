@@ -14,7 +14,7 @@ from tutor.chat.shelves import Shelf
 from tutor.chat.sources import within
 from tutor.chat.whole_documents import Whole
 from tutor.llm import prompts
-from tutor.llm.aliases import EXPLANATION, Aliases
+from tutor.llm.aliases import EXPLANATION, Aliases, Part
 from tutor.llm.messages import Block, Request
 from tutor.llm.prompts import escape, shortened, tagged, tokens_in
 from tutor.teaching.guidance import Guidance
@@ -102,8 +102,9 @@ def build(brief: Brief, model: LanguageModel) -> Built:
     latest += map(text_block, guidance.notes)
     latest += [text_block(f"Today is {brief.today:%A, %Y-%m-%d}."), asking(shortened(brief.question, budget.question))]
     messages = [*conversation(brief.turns, budget.history), {"role": "user", "content": latest}]
-    course_rules, shared = evidence.aliases.hidden([guidance.rules, shared], is_shared=True)
-    messages = evidence.aliases.hidden(messages, documents=latest)
+    (course_rules, shared), messages = evidence.aliases.hidden_in_turn(
+        Part([guidance.rules, shared], is_shared=True), Part(messages, documents=latest)
+    )
     messages[0] = {"role": "user", "content": shared + messages[0]["content"]}
     version = " ".join(filter(None, [rules.version, guidance.version]))
     tools = TOOLS if model.native_citations else []

@@ -41,6 +41,35 @@ MEMBERS = r"""
 
 
 @dataclass(frozen=True)
+class Roll:
+    """The course's staff, and what some texts mention that is a member's. All in lower case."""
+
+    staff_pairs: set[Pair]
+    pairs: set[Pair]
+    addresses: set[str]
+
+    @classmethod
+    def called(cls, course_id: UUID | None, *mentions: Mentions) -> "Roll":
+        pairs = {pair for each in mentions for pair in each.pairs}
+        ones, others = ([pair[side] for pair in pairs] for side in (0, 1))
+        addresses = [address for each in mentions for address in each.addresses]
+        with connection.cursor() as cursor:
+            cursor.execute(MEMBERS, {"course": course_id, "addresses": addresses, "ones": ones, "others": others})
+            cursor.nextset()
+            rows = cursor.fetchall()
+        staff_pairs: set[Pair] = set()
+        for name in (name for kind, name, _ in rows if kind == "staff"):
+            parts = [*WORD.findall(name.lower()), *regex.findall(r"\p{Han}+", name.replace(" ", ""))]
+            parts = [part for part in parts if len(part) > 1 and part not in TITLES]
+            staff_pairs |= {(one, other) for one in parts for other in parts}
+        return cls(
+            staff_pairs,
+            {(one, other) for kind, one, other in rows if kind == "pair"},
+            {address for kind, address, _ in rows if kind == "address"},
+        )
+
+
+@dataclass(frozen=True)
 class People:
     """The members who teach the course or are named in a prompt. All in lower case."""
 
@@ -48,46 +77,49 @@ class People:
     addresses: frozenset[str] = frozenset()
     alone: frozenset[str] = frozenset()  # Parts of their names that mean nothing else.
 
-    def and_those_in(self, mentions: Mentions, course_id: UUID | None, prose: frozenset[str]) -> "People":
-        ones, others = ([pair[side] for pair in mentions.pairs] for side in (0, 1))
-        with connection.cursor() as cursor:
-            wanted = {"course": course_id, "addresses": list(mentions.addresses), "ones": ones, "others": others}
-            cursor.execute(MEMBERS, wanted)
-            cursor.nextset()
-            rows = cursor.fetchall()
-        pairs = {(one, other) for kind, one, other in rows if kind == "pair"}
-        for name in (name for kind, name, _ in rows if kind == "staff"):
-            parts = [*WORD.findall(name.lower()), *regex.findall(r"\p{Han}+", name.replace(" ", ""))]
-            parts = [part for part in parts if len(part) > 1 and part not in TITLES]
-            pairs |= {(one, other) for one in parts for other in parts}
+    def and_those_in(self, mentions: Mentions, roll: Roll, prose: frozenset[str]) -> "People":
+        pairs = roll.staff_pairs | roll.pairs & mentions.pairs
         parts = [part for pair in pairs for part in pair if len(part) > 2 or not WORD.match(part)]
-        addresses = {address for kind, address, _ in rows if kind == "address"}
         # An outline has mostly capitals, so only the passages after it may show that a part is an ordinary word.
         alone = self.alone.union(parts) - prose - everyday_words()
-        return People(self.pairs | pairs, self.addresses | addresses, alone)
+        return People(self.pairs | pairs, self.addresses | roll.addresses & mentions.addresses, alone)
+
+
+class Part:
+    """A text, or lists and blocks of them. The work on what a whole class shares is remembered.
+
+    `documents` is what shows how the course writes a word, if not all of the content does.
+    """
+
+    def __init__(self, content: Any, *, is_shared: bool = False, documents: Any = None) -> None:
+        self.content, self.is_shared, self.text = content, is_shared, text_of(content)
+        written = text_of(documents) if documents else self.text
+        self.mentions = (shared_mentions if is_shared else mentions_in)(self.text, written)
 
 
 class Aliases:
-    """For one exchange with a model. Each `hidden` is one query, and goes by the texts so far and by none to come."""
+    """For one exchange with a model. Each part goes by the texts so far and by none to come."""
 
     def __init__(self, course_id: UUID | None) -> None:
         self.course_id, self.organization_id = course_id, str(current_organization().id)
         self.people, self.prose = People(), frozenset[str]()
         self.originals: dict[str, str] = {}
 
-    def hidden(self, content: Any, *, is_shared: bool = False, documents: Any = None) -> Any:
-        """A text, or lists and blocks of them. The work on what a whole class shares is remembered.
+    def hidden(self, content: Any) -> Any:
+        return self.hidden_in_turn(Part(content))[0]
 
-        `documents` is the part that shows how the course writes a word, if not all of it does.
-        """
-        text = text_of(content)
-        mentions = (shared_mentions if is_shared else mentions_in)(text, text_of(documents) if documents else text)
-        self.prose |= mentions.prose
-        self.people = self.people.and_those_in(mentions, self.course_id, self.prose)
-        text, originals = (shared_aliased if is_shared else aliased)(text, self.people, self.organization_id)
+    def hidden_in_turn(self, *parts: Part) -> list[Any]:
+        """With one query for all of them."""
+        roll = Roll.called(self.course_id, *(part.mentions for part in parts))
+        return [self.hidden_by(roll, part) for part in parts]
+
+    def hidden_by(self, roll: Roll, part: Part) -> Any:
+        self.prose |= part.mentions.prose
+        self.people = self.people.and_those_in(part.mentions, roll, self.prose)
+        text, originals = (shared_aliased if part.is_shared else aliased)(part.text, self.people, self.organization_id)
         self.originals = originals | self.originals
         hidden = iter(text.split(BREAK))
-        return with_texts(content, lambda _: next(hidden)) if originals else content
+        return with_texts(part.content, lambda _: next(hidden)) if originals else part.content
 
     def restored(self, text: str) -> str:
         def original(found: regex.Match[str]) -> str:

@@ -8,6 +8,7 @@ handler500 = "tutor.site.errors.server_error"
 
 urlpatterns = [
     path("api/v1/", include("tutor.site.urls_api")),
+    path("", include("tutor.chat.urls")),  # Patterns are tried in order, and most requests are for these.
     path("", include("accounts.urls")),
     path("", include("tutor.people.urls")),
     path("", include("tutor.organizations.urls")),
@@ -19,5 +20,4 @@ urlpatterns = [
     path("", include("tutor.insights.urls")),
     path("", include("tutor.privacy.urls")),
     path("", include("tutor.courses.urls")),
-    path("", include("tutor.chat.urls")),
 ]

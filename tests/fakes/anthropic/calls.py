@@ -57,6 +57,11 @@ class Call:
         return [(role, block) for role, block in pairs if block.get("type") not in self.dropped]
 
     @cached_property
+    def sizes(self):
+        """Of each block, in tokens."""
+        return [tokens_in(block) for _, block in self.blocks]
+
+    @cached_property
     def prompt(self):
         return "\n".join(text_of(block) for _, block in self.blocks)
 

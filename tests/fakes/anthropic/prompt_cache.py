@@ -4,7 +4,6 @@ import hashlib
 import itertools
 import time
 
-from tests.fakes.anthropic.calls import tokens_in
 from tests.fakes.anthropic.rules import MODELS, unmarked
 
 LOOK_BACK = 20
@@ -19,7 +18,7 @@ class PromptCache:
     def use(self, call):
         """Read and write what the call's marks allow, and return its input usage."""
         now = self.clock()
-        sizes = [0, *itertools.accumulate(tokens_in(block) for _, block in call.blocks)]
+        sizes = [0, *itertools.accumulate(call.sizes)]
         marks = {
             end: block["cache_control"] for end, (_, block) in enumerate(call.blocks, 1) if "cache_control" in block
         }

@@ -5,7 +5,7 @@ import json
 import re
 from dataclasses import dataclass
 
-from tests.fakes.anthropic.calls import blocks_of, nested, tokens_in
+from tests.fakes.anthropic.calls import blocks_of, nested
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def check(call):
     require(not (call.schema and True in cites), "Citations cannot be used with output_config.format")
     for schema in [call.schema, *(tool["input_schema"] for tool in body.get("tools", []) if tool.get("strict"))]:
         check_schema(schema)
-    require(sum(tokens_in(block) for _, block in call.blocks) <= model.context, "prompt is too long")
+    require(sum(call.sizes) <= model.context, "prompt is too long")
 
 
 def thinking_of(body):

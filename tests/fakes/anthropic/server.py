@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import uvicorn
 
 from tests.fakes.anthropic import rules
-from tests.fakes.anthropic.calls import Call, tokens_in
+from tests.fakes.anthropic.calls import Call
 from tests.fakes.anthropic.prompt_cache import PromptCache
 from tests.fakes.anthropic.replies import Fault, Stall, Text, ToolUse, plausible
 
@@ -112,7 +112,7 @@ class FakeAnthropic:
 
     async def events(self, call, reply):
         if self.local:
-            call.usage = {"input_tokens": sum(tokens_in(block) for _, block in call.blocks)}
+            call.usage = {"input_tokens": sum(call.sizes)}
         else:
             call.usage = self.cache.use(call) | {"inference_geo": call.body.get("inference_geo", "global")}
         call.usage["output_tokens"] = 1
