@@ -7,6 +7,8 @@ import argparse
 import random
 import statistics
 import time
+from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
@@ -16,38 +18,65 @@ from benchmarks.campus import Campus, School, campus_of
 from benchmarks.load import family
 from tests.live import CHECKOUT
 
-FEW, REQUESTS, ROUNDS = 10, 200, 8
+FEW, REQUESTS, STARTS = 10, 200, 3
 FILES = [CHECKOUT / "tutor" / "local" / "demo_course" / "syllabus.md"]
+ASKERS = ("an organization's first", f"the same {FEW} keep asking", "all keep asking")
+
+Times = list[tuple[float, float]]
 
 
-def medians(campus: Campus, schools: list[School]) -> list[float]:
-    """In ms, for a listing and for a search, with the organizations taking turns."""
-    times: dict[str, list[float]] = {"courses": [], "search": []}
-    with httpx.Client(base_url=f"{campus.instance.url}/api/v1") as api:
-        for number in range(REQUESTS):
-            school = schools[number % len(schools)]
-            question = {"course_id": school.course_id, "query": f"When is homework {number} due?"}
-            for method, path, body in (("GET", "courses", None), ("POST", "search", question)):
-                started = time.perf_counter()
-                response = api.request(method, path, json=body, headers={"Authorization": f"Bearer {school.key}"})
-                times[path].append(1000 * (time.perf_counter() - started))
-                response.raise_for_status()
-    return [statistics.median(each) for each in times.values()]
+def times_of(api: httpx.Client, askers: Iterable[School]) -> Times:
+    """In ms, a listing and a search for each."""
 
-
-def figures(count: int, folder: Path | None) -> list[float]:
-    with campus_of(FILES, folder and folder / str(count)) as campus:
-        schools = campus.schools(count)
-        campus.instance.stop()
+    def timed(school: School, method: str, path: str, body: object = None) -> float:
         started = time.perf_counter()
-        campus.instance.start()
-        start_up = 1000 * (time.perf_counter() - started)
-        medians(campus, schools[:FEW])  # The new processes warm up.
-        few, many = medians(campus, schools[:FEW]), schools[-REQUESTS:]
-        # Each connection reads an organization's catalogue when it first serves it.
-        rounds = [medians(campus, random.Random(seed).sample(many, len(many))) for seed in range(ROUNDS)]
-        memory = sum(process.memory_full_info().uss for process in family(campus, "postgres")) / 2**20
-        return [start_up, *few, *rounds[0], *rounds[-1], memory]
+        api.request(method, path, json=body, headers={"Authorization": f"Bearer {school.key}"}).raise_for_status()
+        return 1000 * (time.perf_counter() - started)
+
+    return [
+        (
+            timed(school, "GET", "courses"),
+            timed(
+                school, "POST", "search", {"course_id": school.course_id, "query": f"When is homework {number} due?"}
+            ),
+        )
+        for number, school in enumerate(askers)
+    ]
+
+
+class Server:
+    def __init__(self, campus: Campus, count: int) -> None:
+        self.campus, self.schools = campus, campus.schools(count)
+        self.api = httpx.Client(base_url=f"{campus.instance.url}/api/v1", limits=httpx.Limits(keepalive_expiry=None))
+        self.start_ups: list[float] = []
+        self.times: dict[str, Times] = {askers: [] for askers in ASKERS}
+
+    def restart(self) -> None:
+        self.campus.instance.stop()
+        started = time.perf_counter()
+        self.campus.instance.start()
+        self.start_ups.append(1000 * (time.perf_counter() - started))
+        times_of(self.api, self.schools[:1] * 50)  # The new processes warm up.
+        self.times[ASKERS[0]] += times_of(self.api, random.sample(self.schools[1:], FEW - 1))
+
+    def take_turn(self) -> None:
+        for askers, schools in zip(ASKERS[1:], (self.schools[:FEW], self.schools), strict=True):
+            self.times[askers] += times_of(self.api, random.choices(schools, k=FEW))
+
+    def figures(self) -> list[float]:
+        medians = (statistics.median(each) for times in self.times.values() for each in zip(*times, strict=True))
+        memory = sum(process.memory_full_info().uss for process in family(self.campus, "postgres")) / 2**20
+        return [statistics.median(self.start_ups), *medians, memory]
+
+
+def compare(servers: list[Server]) -> None:
+    """They take turns, so that a slow spell of the machine falls on both."""
+    for server in servers * STARTS:
+        server.restart()
+    for server in servers:
+        times_of(server.api, server.schools)
+    for server in servers * (REQUESTS // FEW):
+        server.take_turn()
 
 
 def main() -> None:
@@ -55,19 +84,18 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--folder", type=Path, help="keep the organizations here for another run")
     options = parser.parse_args()
-    requests = [
-        f"{request}, {who}"
-        for who in (
-            f"the same {FEW} ask",
-            f"{REQUESTS} ask for the first time",
-            f"{REQUESTS} ask for the {ROUNDS}th time",
-        )
-        for request in ("course list", "search")
-    ]
+    random.seed(0)
+    with ExitStack() as stack:
+        servers = [
+            Server(stack.enter_context(campus_of(FILES, options.folder and options.folder / str(count))), count)
+            for count in (FEW, options.count)
+        ]
+        compare(servers)
+        figures = [server.figures() for server in servers]
+    requests = [f"{request}, {askers}" for askers in ASKERS for request in ("course list", "search")]
     names = [*(f"{timed}, ms" for timed in ("start-up", *requests)), "PostgreSQL's private memory afterwards, MiB"]
-    rows = zip(names, figures(FEW, options.folder), figures(options.count, options.folder), strict=True)
-    headers = ["", f"{FEW}", f"{options.count:,}", "ratio"]
-    show("Organizations", headers, [[name, few, many, many / few] for name, few, many in rows], digits=2)
+    rows = [[name, few, many, many / few] for name, few, many in zip(names, *figures, strict=True)]
+    show("Organizations", ["", f"{FEW}", f"{options.count:,}", "ratio"], rows, digits=2)
 
 
 if __name__ == "__main__":

@@ -118,8 +118,8 @@ pool_size = env.count("TUTOR_DATABASE_POOL", 10, least=1)
 # Set by asgi.py. Celery would open and close a pool for each job, so a worker is faster with one plain connection.
 if env.flag("TUTOR_IS_WEB", default=False):
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
-        "min_size": min(2, pool_size),
-        "max_size": pool_size,
+        # All stay open, since each remembers the catalogues of only so many organizations. See tenants/backend.
+        "min_size": pool_size,
         "timeout": 10,
         # The pause between tries doubles. Giving up early lets the next request start again with short ones.
         "reconnect_timeout": 2,
