@@ -46,9 +46,14 @@ def assess(scope: Scope, found: Candidates, *, rerank: bool, enough: float = np.
     count = ranking.worth_reranking(first[order], query, texts) if is_trusted else len(order)
     name = reranker_name(multilingual)
     factor, offset = scale_of("reranker", name, multilingual=multilingual)
-    with STAGE_SECONDS.time("rerank"):
-        logits = factor * reranker(name).score(query, texts[:count]) + offset
-    evidence |= ranking.second_evidence(found.ids, order[:count], logits)
-    floor = floor_evidence(found, evidence, order[logits.argmax()]) | {"logit": logits.max() / 3}
-    margin = margin_of(floor, "floor", multilingual=multilingual) + allowed
+    logits = np.empty(0)
+    # When reranking is shed, the best passage alone mostly lifts a question over the floor.
+    for read in sorted({count if rerank else 1, count}):
+        with STAGE_SECONDS.time("rerank"):
+            logits = np.append(logits, factor * reranker(name).score(query, texts[len(logits) : read]) + offset)
+        floor = floor_evidence(found, evidence, order[logits.argmax()]) | {"logit": logits.max() / 3}
+        margin = margin_of(floor, "floor", multilingual=multilingual) + allowed
+        if margin > enough:
+            break
+    evidence |= ranking.second_evidence(found.ids, order[: len(logits)], logits)
     return Assessment(evidence, ranking.chances(evidence, "second"), unread_floor, floor, allowed, margin)

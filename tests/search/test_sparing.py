@@ -16,7 +16,7 @@ def reranked(monkeypatch):
     questions, score = [], OnnxReranker.score
 
     def recording(self, query, texts):
-        questions.extend({query} - {*PAIRS})
+        questions.extend({query} - {*PAIRS, *questions})
         return score(self, query, texts)
 
     monkeypatch.setattr(OnnxReranker, "score", recording)
@@ -45,4 +45,5 @@ def test_when_shed_it_reads_a_few_passages_before_a_refusal(pottery, monkeypatch
     monkeypatch.setattr(OnnxReranker, "score", lambda *asked: counts.append(len(asked[2])) or score(*asked))
 
     assert not any(pottery.search(ELSEWHERE, rerank=rerank).relevant for rerank in (True, False))
-    assert counts[0] > counts[1] == ranking.MOST_READ_FOR_THE_FLOOR
+    in_full, *shed = counts
+    assert (in_full > 4, shed) == (True, [1, 3])
