@@ -7,7 +7,7 @@ import pytest
 from django.conf import settings
 
 from retrieval.index.inference import loading
-from retrieval.index.inference.onnx_models import tokenizer_in
+from retrieval.index.inference.tokenizing import shared_tokenizer
 from retrieval.index.scales import PAIRS
 from tests.search.shelf import material
 
@@ -45,15 +45,23 @@ def test_a_texts_vector_does_not_depend_on_its_batch():
     assert (model.embed(TEXTS)[0] == model.embed(TEXTS[:1])[0]).all()
 
 
-def test_the_multilingual_models_share_a_vocabulary_and_each_keeps_its_own_length():
+def test_the_multilingual_models_share_a_tokenizer_that_splits_as_their_own_does():
+    from transformers import AutoTokenizer
+
     names = {"embedder": settings.SEARCH_MULTILINGUAL_EMBEDDER, "reranker": settings.SEARCH_MULTILINGUAL_RERANKER}
-    one, other = (tokenizer_in(loading.exported(*each) / "tokenizer.json") for each in names.items())
-    text = "Glasur <mask> schmilzt </s> im Ofen. " * 200
-    whole = one.encode(text).ids
+    one, other = (shared_tokenizer(loading.exported(*each)) for each in names.items())
+    texts = [
+        "",
+        " ",
+        "釉料在窑里熔化。 Глазурь плавится",
+        "ﬁ ｶﾞ e\u0301\u200b ½ 𐀀𐀁 😀",
+        "Glasur <mask> im </s> Ofen. " * 200,
+    ]
 
     assert one is other
-    for each, length in zip(names.items(), (128, 512), strict=True):
-        assert loading.load(*each).tokenizer.encode(text).ids == whole[: length - 1] + whole[-1:]
+    for (kind, name), length in zip(names.items(), (128, 512), strict=True):
+        own, exported = AutoTokenizer.from_pretrained(name), loading.load(kind, name).tokenizer
+        assert [exported.encode(text).ids for text in texts] == own(texts, truncation=True, max_length=length).input_ids
 
 
 def test_serving_on_a_cpu_does_not_import_torch():

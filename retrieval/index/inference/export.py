@@ -19,6 +19,7 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
+from retrieval.index.inference import tokenizing
 from retrieval.index.inference.fused import fuse_encoder
 
 SAMPLE = "Glaze turns to glass in the second firing, at about 1,200 degrees."
@@ -67,10 +68,7 @@ def export(kind: str, name: str, folder: Path) -> None:
     )
     shutil.copymode(exact, folder / "model.onnx.data")  # ONNX makes it private, and users may share the cache.
     exact.unlink()
-    tokenizer = model.tokenizer.backend_tokenizer
-    tokenizer.no_padding()
-    tokenizer.no_truncation()  # Models of one family then have the same file.
-    tokenizer.save(str(folder / "tokenizer.json"))
+    tokenizing.save(model.tokenizer.backend_tokenizer, folder)
     prompts = model.prompts if embeds else {}
     description = {
         "max_tokens": min(model.max_seq_length, 512),

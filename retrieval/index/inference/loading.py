@@ -17,7 +17,7 @@ from filelock import FileLock
 
 from retrieval.programs import cache_dir
 
-EXPORT_VERSION = 2
+EXPORT_VERSION = 3
 
 loaded: dict[tuple[str, str], Any] = {}
 

@@ -1,9 +1,7 @@
 """Exported models, served by ONNX Runtime without torch."""
 
-import hashlib
 import json
 import os
-import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -11,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from cachetools import cached
 from django.conf import settings
-from tokenizers import Tokenizer
+
+from retrieval.index.inference.tokenizing import tokenizer_in
 
 MOST_THREADS = 8
 
@@ -24,28 +22,12 @@ def threads(_process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(min(settings.CORES, MOST_THREADS), thread_name_prefix="inference")
 
 
-@cached({}, key=lambda file: hashlib.sha256(file.read_bytes()).digest(), lock=threading.Lock())
-def tokenizer_in(file: Path) -> Tokenizer:
-    """An embedder and a reranker often have the same one, and a multilingual vocabulary takes 280 MB."""
-    return Tokenizer.from_file(str(file))
-
-
-def truncating(shared: Tokenizer, max_tokens: int) -> Tokenizer:
-    """With the same vocabulary, and not a copy of it."""
-    tokenizer = Tokenizer(shared.model)
-    for part in ("normalizer", "pre_tokenizer", "post_processor"):
-        setattr(tokenizer, part, getattr(shared, part))
-    tokenizer.add_tokens([token for _, token in sorted(shared.get_added_tokens_decoder().items())])
-    tokenizer.enable_truncation(max_tokens)
-    return tokenizer
-
-
 class OnnxModel:
     """Each text runs on one thread, side by side with the others: small matrices divide badly between threads."""
 
     def __init__(self, folder: Path) -> None:
         self.description = json.loads((folder / "description.json").read_text())
-        self.tokenizer = truncating(tokenizer_in(folder / "tokenizer.json"), self.description["max_tokens"])
+        self.tokenizer = tokenizer_in(folder, self.description["max_tokens"])
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # It would keep a plan for every length of text.
