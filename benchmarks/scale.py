@@ -32,7 +32,8 @@ def real_passages() -> tuple[list[tuple], list[np.ndarray], np.ndarray]:
     from retrieval.index.terms import terms
 
     rows = sql.run("""
-        SELECT start, "end", page, paragraph, section, headings, table_header, context, text, wording, vector::real[]
+        SELECT start, "end", page, paragraph, section, headings, table_header, context, text, labelled, wording,
+            vector::real[]
         FROM index_passage JOIN index_embedding USING (id) ORDER BY id
     """)
     words = [np.array(terms(row[7] + row[8], "en"), np.int64) for row in rows]

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, repeat
 
 import regex
 
-from retrieval.extraction import Block, Extraction
+from retrieval.extraction import Block, Extraction, cells_of
 from retrieval.index.sentences import sentences, trimmed
 
 # Raise it when passages, their labels or their terms change: indexes built before are then reported as outdated.
@@ -13,6 +14,7 @@ CHUNKER_VERSION = 1
 TARGET_SIZE = 320
 LONGEST_LABEL = 120
 LONGEST_TABLE_HEADER = 400
+LONGEST_LABELLED = 3 * TARGET_SIZE
 
 WIDE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
 LINE = regex.compile(r"[^\n]+")
@@ -27,6 +29,7 @@ class Chunk:
     table_header: str  # Of a table that began in an earlier passage.
     paragraph: int  # The same for passages that were cut apart inside a paragraph.
     section: int  # The same for passages that follow each other under one heading.
+    labelled: str  # The text with its cells named by their columns, if it holds rows of a table with a header.
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +47,13 @@ class Piece:
 def chunk(extraction: Extraction) -> list[Chunk]:
     """Passages are in order, do not overlap, lie on one page each, and together hold all the text."""
     chunks, before, paragraph, section = [], None, 0, 0
-    for first, last in (passage for run in runs(pieces(extraction)) for passage in pack(run)):
+    for passage in (passage for run in runs(pieces(extraction)) for passage in pack(run)):
+        first, last = passage[0], passage[-1]
         if before:
             paragraph += first.block is not before.block
             section += last.headings != before.headings
-        chunks.append(
-            Chunk(first.start, last.end, first.block.page, last.headings, first.table_header, paragraph, section)
-        )
+        place = (first.start, last.end, first.block.page, last.headings)
+        chunks.append(Chunk(*place, first.table_header, paragraph, section, labelled(extraction.text, passage)))
         before = last
     return chunks
 
@@ -113,8 +116,8 @@ def runs(found: Iterator[Piece]) -> Iterator[list[Piece]]:
         yield run
 
 
-def pack(run: list[Piece]) -> list[tuple[Piece, Piece]]:
-    """The first and last piece of each passage: cuts that give even sizes and spare paragraphs where they can."""
+def pack(run: list[Piece]) -> list[list[Piece]]:
+    """The pieces of each passage: cuts that give even sizes and spare paragraphs where they can."""
     best = [(0.0, 0)]  # For each number of pieces: the least cost of cutting them, and where the last passage starts.
     for stop in range(1, len(run) + 1):
         options: list[tuple[float, int]] = []
@@ -127,7 +130,7 @@ def pack(run: list[Piece]) -> list[tuple[Piece, Piece]]:
         best.append(min(options))
     passages, stop = [], len(run)
     while stop:
-        passages.append((run[best[stop][1]], run[stop - 1]))
+        passages.append(run[best[stop][1] : stop])
         stop = best[stop][1]
     return passages[::-1]
 
@@ -136,6 +139,22 @@ def cost_of_cut(run: list[Piece], before: int) -> float:
     if before and run[before - 1].block.kind in ("heading", "table_header"):
         return 3.0
     return 0.4 if before and run[before].block is run[before - 1].block else 0.0
+
+
+def labelled(text: str, passage: list[Piece]) -> str:
+    """The reranker makes more of "Name: Ada, Role: Instructor." than of cells between bars."""
+    if not any(piece.table_header and piece.block.kind == "table_row" for piece in passage):
+        return ""
+    lines = []
+    for piece in passage:
+        line, block = text[piece.start : piece.end], piece.block
+        if piece.table_header and block.kind == "table_row" and piece.start == block.start:
+            cells = zip(chain(cells_of(piece.table_header), repeat("")), cells_of(line), strict=False)
+            line = ", ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell) + "."
+        if block.kind != "table_header":
+            lines.append(line)
+    whole = "\n".join(lines)
+    return whole if size_of(whole) <= LONGEST_LABELLED else ""
 
 
 def context_of(title: str, passage: Chunk, text: str, description: str) -> str:

@@ -84,6 +84,7 @@ class Passage(models.Model):
     table_header = models.TextField()
     context = models.TextField()  # What the models read before the text.
     text = models.TextField()
+    labelled = models.TextField()  # What the reranker reads in its place, if anything. As in chunking.Chunk.
     wording = models.BinaryField()  # Its terms in order, as terms.wording packs them.
 
 

@@ -29,7 +29,9 @@ def read(scope: Scope, ids: Sequence[int] | np.ndarray) -> dict[int, Hit]:
 
 def model_texts(scope: Scope, ids: list[int]) -> list[str]:
     """As the reranker reads them."""
-    statement = "SELECT id, context || text FROM index_passage WHERE id = ANY(%s::bigint[])"
+    statement = (
+        "SELECT id, context || coalesce(nullif(labelled, ''), text) FROM index_passage WHERE id = ANY(%s::bigint[])"
+    )
     texts = dict(sql.run(statement, [checked(scope, ids)]))
     return [texts[passage] for passage in ids]
 

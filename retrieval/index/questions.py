@@ -62,7 +62,9 @@ GLOSSARY = {
     "exam": r"(?<=\b(?i:the|a|our) )final(?= *(?:$|[?.,]|(?:is|be|worth|count|cover|cumulative|on|for|in|and|or)\b))",
     "problem set": r"(?i:p-?sets?)",
     "homework": r"(?i:hws?)",
-    "instructor": r"(?i:prof)(?!\.)|(?<=\b(?i:who) )(?:teaches|is teaching)(?= (?:this|the|our) (?:course|class))",
+    "instructor": r"(?i:prof)(?!\.)|(?<=\b(?i:who) )(?:teaches|is teaching)(?= (?:this|the|our) (?:course|class))"
+    # Not as someone's title, nor with a subject.
+    r"|(?i:professor|profesora?|professeure?|docente|dozent(?:in)?|преподаватель)(?!\.? (?:\p{Lu}|of\b|de\b|für\b))",
     "prerequisite": r"(?i:pre-?reqs?)",
 }
 SLANG = regex.compile("|".join(rf"\b({pattern})\b" for pattern in GLOSSARY.values()))

@@ -20,7 +20,7 @@ BATCH = 64
 PASSAGE_COLUMNS = {
     "id": "int8", "segment_id": "int8", "start": "int4", "end": "int4", "page": "int4", "paragraph": "int4",
     "section": "int4", "headings": "text[]", "table_header": "text", "context": "text", "text": "text",
-    "wording": "bytea",
+    "labelled": "text", "wording": "bytea",
 }  # fmt: skip
 
 
@@ -38,7 +38,7 @@ def create(generation: Generation, version_id: UUID, extraction: Extraction, lan
         parts = [terms(part, language) for part in (context, *(text[start:end] for start, end in sentences(text)))]
         passage_terms.append(np.fromiter(chain.from_iterable(parts), np.int64))
         place = (each.start, each.end, each.page, each.paragraph, each.section, list(each.headings))
-        rows.append((*place, each.table_header, context, text, wording(parts)))
+        rows.append((*place, each.table_header, context, text, each.labelled, wording(parts)))
     fields = {"language": language, "passage_count": len(chunks), "term_count": sum(map(len, passage_terms))}
     segment, created = generation.segments.get_or_create(version_id=version_id, defaults=fields)
     if created and chunks:

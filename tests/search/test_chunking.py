@@ -81,3 +81,19 @@ def test_a_long_table_keeps_its_rows_whole_and_repeats_its_header():
     assert first.table_header == ""
     assert {each.table_header for each in rest} == {"Week | Topic | Due"}
     assert all(extraction.text.startswith("Week ", each.start) for each in rest)
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "labelled"),
+    [
+        ("Name | Role", ["Ada | Instructor", "| Marker | new"], "Name: Ada, Role: Instructor.\nRole: Marker, new."),
+        ("| Monday", ["09:00 | Lab"], "09:00, Monday: Lab."),
+        (None, ["Project | 20%", "Exam | 80%"], ""),
+        ("A very long name for a column | And another", ["1 | 2"] * 30, ""),
+    ],
+)
+def test_cells_are_named_by_their_columns_if_those_are_known_and_it_stays_short(header, rows, labelled):
+    heading = [("table_header", header, 1)] if header else []
+    [passage] = chunk(laid_out([*heading, *(("table_row", row, 1) for row in rows)]))
+
+    assert passage.labelled == labelled

@@ -89,6 +89,8 @@ def test_a_terse_turn_on_the_same_subject_is_helped_over_the_floor_and_a_new_sub
         ("Who are the TAs?", "Teaching assistant"),
         ("How much is the final worth?", "Final exam"),
         ("Who teaches this course?", "Okafor"),
+        ("Who is the professor?", "Okafor"),
+        ("¿Quién es el profesor?", "Okafor"),
         ("any prereqs?", "CS 101"),
     ],
 )
@@ -102,7 +104,9 @@ def test_campus_slang_finds_what_the_syllabus_calls_otherwise(school, question, 
     assert (ranking.relevant, ranking.query) == (True, question)
 
 
-@pytest.mark.parametrize("question", ["What is the final product?", "Is Ta a metal?", "What is TA cloning?"])
+@pytest.mark.parametrize(
+    "question", ["What is the final product?", "Is Ta a metal?", "What is TA cloning?", "Who is Professor Snape?"]
+)
 def test_and_the_same_words_in_another_sense_are_left_alone(question):
     assert glossed(question) == question
 

@@ -170,6 +170,7 @@ class Migration(migrations.Migration):
                 ("table_header", models.TextField()),
                 ("context", models.TextField()),
                 ("text", models.TextField()),
+                ("labelled", models.TextField()),
                 ("wording", models.BinaryField()),
                 (
                     "segment",
