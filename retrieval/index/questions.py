@@ -63,8 +63,10 @@ GLOSSARY = {
     "problem set": r"(?i:p-?sets?)",
     "homework": r"(?i:hws?)",
     "instructor": r"(?i:prof)(?!\.)|(?<=\b(?i:who) )(?:teaches|is teaching)(?= (?:this|the|our) (?:course|class))"
-    # Not as someone's title, nor with a subject.
-    r"|(?i:professor|profesora?|professeure?|docente|dozent(?:in)?|преподаватель)(?!\.? (?:\p{Lu}|of\b|de\b|für\b))",
+    # "The professor" of this course: not "a professor", nor "Professor Snape" or "the professor in Harry Potter".
+    r"|(?<=(?i:^|\b(?:the|my|our|el|la|mi|le|mon|notre|der|die|mein|unser|il|o|кто|наш) ))"
+    r"(?i:professor|profesora?|professeure?|docente|dozent(?:in)?|преподаватель)"
+    r"(?!\.? (?:(?:of|in|from|at|en|de|dans|aus|für|di|в|из) )?\p{Lu}\p{Ll})",
     "prerequisite": r"(?i:pre-?reqs?)",
 }
 SLANG = regex.compile("|".join(rf"\b({pattern})\b" for pattern in GLOSSARY.values()))

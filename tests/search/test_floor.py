@@ -91,6 +91,7 @@ def test_a_terse_turn_on_the_same_subject_is_helped_over_the_floor_and_a_new_sub
         ("Who teaches this course?", "Okafor"),
         ("Who is the professor?", "Okafor"),
         ("¿Quién es el profesor?", "Okafor"),
+        ("¿Quién es el profesor de este curso?", "Okafor"),
         ("any prereqs?", "CS 101"),
     ],
 )
@@ -105,7 +106,17 @@ def test_campus_slang_finds_what_the_syllabus_calls_otherwise(school, question, 
 
 
 @pytest.mark.parametrize(
-    "question", ["What is the final product?", "Is Ta a metal?", "What is TA cloning?", "Who is Professor Snape?"]
+    "question",
+    [
+        "What is the final product?",
+        "Is Ta a metal?",
+        "What is TA cloning?",
+        "Who is Professor Snape?",
+        "who is professor snape",
+        "Who is the professor in Harry Potter?",
+        "¿Quién es el profesor en La Casa de Papel?",
+        "How much does a professor earn?",
+    ],
 )
 def test_and_the_same_words_in_another_sense_are_left_alone(question):
     assert glossed(question) == question
