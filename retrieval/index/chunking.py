@@ -29,7 +29,7 @@ class Chunk:
     table_header: str  # Of a table that began in an earlier passage.
     paragraph: int  # The same for passages that were cut apart inside a paragraph.
     section: int  # The same for passages that follow each other under one heading.
-    labelled: str  # The text with its cells named by their columns, if it holds rows of a table with a header.
+    labelled: str  # The text with its cells named by their columns, if it holds rows of a wide table.
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,7 +143,8 @@ def cost_of_cut(run: list[Piece], before: int) -> float:
 
 def labelled(text: str, passage: list[Piece]) -> str:
     """The reranker makes more of "Name: Ada, Role: Instructor." than of cells between bars."""
-    if not any(piece.table_header and piece.block.kind == "table_row" for piece in passage):
+    # Two columns are often keys and values, whose first row only looks like a header.
+    if not any(len(cells_of(piece.table_header)) > 2 for piece in passage if piece.block.kind == "table_row"):
         return ""
     lines = []
     for piece in passage:

@@ -86,10 +86,11 @@ def test_a_long_table_keeps_its_rows_whole_and_repeats_its_header():
 @pytest.mark.parametrize(
     ("header", "rows", "labelled"),
     [
-        ("Name | Role", ["Ada | Instructor", "| Marker | new"], "Name: Ada, Role: Instructor.\nRole: Marker, new."),
-        ("| Monday", ["09:00 | Lab"], "09:00, Monday: Lab."),
-        (None, ["Project | 20%", "Exam | 80%"], ""),
-        ("A very long name for a column | And another", ["1 | 2"] * 30, ""),
+        ("Name | Role | Room", ["Ada | Tutor", "| TA | 4 | new"], "Name: Ada, Role: Tutor.\nRole: TA, Room: 4, new."),
+        ("| Monday | Friday", ["09:00 | Lab | Quiz"], "09:00, Monday: Lab, Friday: Quiz."),
+        ("Instructor | Dr. Osei", ["Office | Room 4"], ""),
+        (None, ["Project | 20% | Week 9", "Exam | 80% | Week 11"], ""),
+        ("A very long name for a column | And another | A third", ["1 | 2 | 3"] * 25, ""),
     ],
 )
 def test_cells_are_named_by_their_columns_if_those_are_known_and_it_stays_short(header, rows, labelled):
