@@ -6,20 +6,21 @@ Only swapped and doubled letters: any other change can turn a real term into ano
 import regex
 
 from retrieval.index import postings
-from retrieval.index.candidates import Keywords
+from retrieval.index.candidates import NAME, Keywords
 from retrieval.index.questions import question_terms
 from retrieval.index.scope import Scope
 
 WORD = regex.compile(r"\b[\p{Latin}\p{Cyrillic}\p{Greek}]{5,20}\b")
 MOST_WORDS = 12
+SHORTEST_NAME = 7  # A shorter one is too often a slip away from a word, as Paris is from pairs.
 
 
 def respelled(scope: Scope, text: str, keywords: Keywords) -> str:
     """With each word that the material lacks replaced by a slip of it that the material has."""
     found = set(keywords.terms[keywords.known].tolist())
-    doubtful = (
-        word for word in WORD.findall(text)[:MOST_WORDS] if found.isdisjoint(question_terms(word, scope.languages))
-    )
+    short_names = {name for name in NAME.findall(text) if len(name) < SHORTEST_NAME}
+    words = (word for word in WORD.findall(text)[:MOST_WORDS] if word not in short_names)
+    doubtful = (word for word in words if found.isdisjoint(question_terms(word, scope.languages)))
     options = {word: [word, *slips_of(word)] for word in doubtful}
     terms = {option: question_terms(option, scope.languages) for each in options.values() for option in each}
     wanted = dict.fromkeys((term for each in terms.values() for term in each), 1.0)
