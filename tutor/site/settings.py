@@ -120,6 +120,7 @@ if env.flag("TUTOR_IS_WEB", default=False):
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
         # All stay open, since each remembers the catalogues of only so many organizations. See tenants/backend.
         "min_size": pool_size,
+        "max_size": pool_size,
         "timeout": 10,
         # The pause between tries doubles. Giving up early lets the next request start again with short ones.
         "reconnect_timeout": 2,
