@@ -56,8 +56,8 @@ def floor_evidence(found: Candidates, evidence: Evidence, best: int) -> dict[str
 def margin_of(evidence: dict[str, float], floor: Literal["floor", "unread_floor"], *, multilingual: bool) -> float:
     """With the allowance added, above 0 is above that floor.
 
-    The unread floor does without the reranker. It is set so high that what passes it would pass the other, and
-    refuses nothing: what falls below it is put to the reranker.
+    The unread floor does without the reranker. It is set so high that nearly all that passes it would pass the other,
+    and refuses nothing: what falls below it is put to the reranker.
     """
     return float(weighed(evidence, f"multilingual_{floor}" if multilingual else floor))
 
