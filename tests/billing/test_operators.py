@@ -137,6 +137,22 @@ def test_reading_stripe_takes_no_query_for_each_new_pack_or_dispute(operator, sc
     assert Review.objects.count() == Notice.objects.filter(subject="A payment is disputed").count() == 5
 
 
+def test_reading_stripe_says_what_became_of_each_organization(operator, school, other_school, stripe, customer):
+    def told(organization):
+        chosen = {"action": "read_from_stripe", "_selected_action": [organization.id]}
+        operator.get("/admin/billing/account/")
+        page = operator.post("/admin/billing/account/", chosen, follow=True)
+        return [str(message) for message in page.context["messages"]]
+
+    paying, other = school.organization, other_school.organization
+    assert told(paying) == [f"{paying.name} now matches Stripe."]
+    assert told(other) == [f"{other.name} has no Stripe customer, so nothing was read."]
+    stripe.is_down = True
+    assert told(paying) == [
+        f"Stopped at {paying.name}. The payment service could not be used just now (APIError). Try again in a moment."
+    ]
+
+
 def test_an_operator_grants_a_plan_until_a_date(operator, school, stripe):
     set_account(school, trial_ends_at=timezone.now())
     address = f"/admin/billing/account/{school.organization.id}/change/"

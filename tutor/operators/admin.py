@@ -123,8 +123,17 @@ class AccountAdmin(KeptByTheService, admin.ModelAdmin[Account]):
     @admin.action(description="Read again from Stripe", permissions=["stripe"])
     def read_from_stripe(self, request: HttpRequest, accounts: QuerySet[Account]) -> None:
         for account in accounts:
-            syncing.sync(account.organization)
-        self.message_user(request, "They now match Stripe.")
+            name = account.organization.name
+            if not account.stripe_customer:
+                self.message_user(request, f"{name} has no Stripe customer, so nothing was read.", messages.WARNING)
+                continue
+            try:
+                syncing.sync(account.organization)
+            except StripeUnavailable as problem:
+                # Each of the rest could wait out the same timeouts.
+                self.message_user(request, f"Stopped at {name}. {problem}", messages.ERROR)
+                return
+            self.message_user(request, f"{name} now matches Stripe.")
 
 
 class OfferAdmin(admin.ModelAdmin[Any]):
