@@ -22,6 +22,7 @@ from tutor.chat.models import Conversation, Intent, Message
 from tutor.chat.prompt import RULES_TOKENS, Brief, Budget, build
 from tutor.chat.questions import PASSAGES, Question, Turn, saved_turns
 from tutor.chat.shelves import shelf_of
+from tutor.chat.signals import weak_topics_wanted
 from tutor.chat.sources import within
 from tutor.chat.support import sounds_distressed
 from tutor.courses.courses import require_open
@@ -32,7 +33,6 @@ from tutor.llm.models import Policy
 from tutor.llm.names import Names
 from tutor.llm.prompts import tokens_in
 from tutor.llm.routes import is_configured, routes, worth_trying
-from tutor.practice.mastery import weak_topics
 from tutor.teaching import guidance, hints
 from tutor.teaching.plans import Plan, plan_of
 
@@ -210,7 +210,8 @@ class Pipeline:
         # A hint's filter narrows its searches, and leaves the prefix as the class has it cached.
         shelf, seat = shelf_of(self.audience, None if self.answer.hint else self.filters), self.question.seat
         is_for_the_learner = seat.member == self.question.asker and not self.question.rehearsal
-        weak = [(each.document_id, each.topic) for each in weak_topics(seat)] if is_for_the_learner else []
+        replies = weak_topics_wanted.send(Message, seat=seat) if is_for_the_learner else []
+        weak = [topic for _, topics in replies for topic in topics]
         sent = within(found.ranking.hits, Budget.of(route.model).passages)
         question, turns = self.private(self.question.text, self.turns, sent)
         brief = Brief(

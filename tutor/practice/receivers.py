@@ -6,9 +6,12 @@ from django.dispatch import receiver
 from retrieval.index import sql
 from retrieval.models import Document
 from retrieval.signals import documents_changed
+from tutor.chat.signals import weak_topics_wanted
+from tutor.courses.access import Seat
 from tutor.courses.models import Course
 from tutor.courses.signals import course_copied
 from tutor.practice.items import follow_source
+from tutor.practice.mastery import weak_topics
 from tutor.practice.models import Item
 
 # A textbook has thousands, which would keep the request waiting if they passed through Python.
@@ -24,6 +27,11 @@ def withdraw_outdated_items(documents: Sequence[Document], text_changed: bool, *
     for document in documents:
         if text_changed and document.version_id:
             follow_source(document)
+
+
+@receiver(weak_topics_wanted)
+def name_weak_topics(seat: Seat, **kwargs: object) -> list[tuple[UUID, str]]:
+    return [(each.document_id, each.topic) for each in weak_topics(seat)]
 
 
 @receiver(course_copied)
