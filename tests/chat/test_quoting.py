@@ -150,6 +150,12 @@ def test_an_answer_does_not_trail_off_into_weak_quotes(school):
         assert [citation["quote"].split(" | ")[0] for citation in ask(question)["citations"]] == [row]
 
 
+def test_a_table_is_not_quoted_for_standing_beside_the_answer(school):
+    add_document(school, "syllabus.md", (files("tutor.local") / "demo_course/syllabus.md").read_bytes())
+    quote = Asker(school)("can i bring a calculator")["citations"][0]["quote"]
+    assert " ".join(quote.split()).endswith("Calculators and phones are not allowed.")
+
+
 def test_an_item_without_a_bullet_is_quoted_by_itself(school):
     items = [
         "Kiln shelves are scraped every Monday",

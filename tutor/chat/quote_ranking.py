@@ -78,7 +78,16 @@ def candidates(query: str, hits: Sequence[Hit], lines: list[list[Span]]) -> list
     rows, wanted = [(line, at) for line, at in places if line[at].is_row], kinds_wanted(query)
     named = {line[at]: (len(asked & stems(line[at].text)), kinds_in(line[at], wanted)) for line, at in rows}
     most = {row.hit.chunk_id: count for row, count in sorted(named.items(), key=lambda pair: pair[1])}
-    return [(line, at) for line, at in places if not line[at].is_row or named[line[at]] == most[line[at].hit.chunk_id]]
+    prose = (line[at] for line, at in places if not line[at].is_row)
+    named_in_prose = {span.hit.chunk_id for span in prose if asked & stems(span.text)}
+
+    def competes(line: list[Span], at: int) -> bool:
+        row, passage = line[at], line[at].hit.chunk_id
+        # The passage was found for a sentence beside the table, and nothing points to the table itself.
+        is_bystander = passage in named_in_prose and not (any(named[row]) or asked & stems(judged(line, at)))
+        return named[row] == most[passage] and not is_bystander
+
+    return [(line, at) for line, at in places if not line[at].is_row or competes(line, at)]
 
 
 def chances(signs: Signs, step: str) -> np.ndarray:
