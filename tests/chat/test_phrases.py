@@ -64,7 +64,8 @@ def test_only_a_message_with_no_subject_is_small_talk_or_a_rework():
         "Explain hashing more simply",
         "What is a list?",
         "What is a table",
-        "?",
+        "%",
+        "% ?",
         "test",
     ):
         assert not (is_rework(text) or phrases.made_of(text, "greeting", "thanks")), text

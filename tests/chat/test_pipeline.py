@@ -113,6 +113,28 @@ def test_small_talk_and_reworking_are_not_refused(ask, anthropic):
     assert ask("¿Cuándo y dónde será el final exam de este curso, por favor?")["notice"].startswith("Esta respuesta")
 
 
+def test_a_reaction_is_not_taken_for_a_new_question(school):
+    stock(school)
+    ask = Asker(school)
+    assert ask("???")["answer"].startswith("Which topic")
+    for text in ("👍🏽", "lol", "thats great"):
+        assert ask(text)["answer"].startswith("You're welcome")
+    for text in ("?", "thats wrong", "that doesn't answer my question", "im confused"):
+        ask("What is wedging?")
+        assert ask.then(text)["notice"].startswith("Quotes cannot be reworded")
+        assert "Wedging pushes air out of the clay." in ask.last["answer"]
+
+
+def test_how_much_is_a_follow_up_and_not_a_request_to_reword(school):
+    add_document(school, "kit.md", "# Kit\n\nYou need an apron for every class. The apron costs $12 at the shop.")
+    ask = Asker(school)
+    ask("Do I need an apron?")
+    assert "The apron costs" in ask.then("how much is it")["answer"]
+    assert ask.last["notice"] == "These are the best matches, quoted word for word."
+    for text in ("Thank you so much!", "many thanks"):
+        assert ask.then(text)["answer"].startswith("You're welcome")
+
+
 def test_distress_gets_the_support_contacts(ask, anthropic, school):
     school.api(school.owner).patch(
         "/api/v1/tutor-settings", {"support_contacts": "Counselling: https://care.example/now"}

@@ -12,6 +12,8 @@ from retrieval.index.languages import language_of
 REFUSAL = "I don't have that information."
 LONGEST_REMARK = 120
 FEW_WORDS, LOOKED_BACK = 3, 5
+# A few signs are whole remarks. Any other, such as "%", may be the subject of a question.
+WORD = regex.compile(r"[\p{L}\p{M}\p{N}']+|[👍👌🙏]|^\?+$")
 PLAINLY_ENGLISH = regex.compile(r"(?i)\b(?:the|what|when|who|how|why|where|which|does|you|my|can|about)\b")
 
 
@@ -67,7 +69,7 @@ def made_of(text: str, kind: str, *others: str) -> str | None:
     """The language of a short text that has a phrase of this kind, and otherwise only filler and the other kinds."""
     if len(text) > LONGEST_REMARK:
         return None
-    words = " ".join(regex.findall(r"[\p{L}\p{M}\p{N}']+", normal(text)))
+    words = " ".join(WORD.findall(normal(text)))
     phrase, reached = any_of((kind, *others, "filler")), {0}
     # Every way to cut it into phrases, a position at a time: one pattern that repeats would backtrack for ever.
     cuts = [gap.end() for gap in regex.finditer(r" |\p{Han}(?! )|$", words)]
