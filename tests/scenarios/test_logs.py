@@ -2,11 +2,14 @@
 
 import asyncio
 import gc
+import json
 
 import pytest
 from django.db import transaction
 from django.dispatch import Signal
 
+from retrieval.index.api import SearchFailed
+from tests.chat.asking import Asker
 from tutor.site.logs import JsonFormatter
 
 QUESTION = "Why is my glaze crawling?"
@@ -47,3 +50,15 @@ def test_a_library_s_report_names_the_fault_and_quotes_nothing(database, caplog,
 
     assert "builtins.ValueError" in caplog.text
     assert "glaze" not in caplog.text
+
+
+def test_a_failed_request_is_logged_with_its_route_status_and_organization(school, caplog, monkeypatch):
+    def search(*args, **kwargs):
+        raise SearchFailed(QUESTION)
+
+    monkeypatch.setattr("tutor.courses.searching.search", search)
+
+    Asker(school).post(QUESTION)
+
+    [entry] = [json.loads(JsonFormatter().format(each)) for each in caplog.records if each.name == "django.request"]
+    assert (entry["message"], entry["organization"]) == ("POST /api/v1/query 503", school.organization.schema_name)

@@ -29,11 +29,22 @@ class JsonFormatter(logging.Formatter):
             "logger": record.name,
             "message": message_of(record),
             "request": request_id.get(),
-            "organization": getattr(record, "organization", None) or getattr(connection, "schema_name", None),
+            "organization": schema_of(record),
         }
         if record.exc_info and (error := record.exc_info[1]):
             entry["errors"] = describe(error)
         return json.dumps(entry)
+
+
+def schema_of(record: logging.LogRecord) -> str | None:
+    """Django reports a failed request after its organization has been left, but with the request."""
+    if organization := getattr(getattr(record, "request", None), "organization", None):
+        return str(organization.schema_name)
+    return getattr(record, "organization", None) or getattr(connection, "schema_name", None)
+
+
+def summary(request: HttpRequest, status: int) -> str:
+    return f"{request.method} /{request.resolver_match.route if request.resolver_match else '?'} {status}"
 
 
 def message_of(record: logging.LogRecord) -> str:
@@ -41,6 +52,8 @@ def message_of(record: logging.LogRecord) -> str:
     package = record.name.partition(".")[0]
     if package in OWN_PACKAGES:
         return record.getMessage()
+    if record.name == "django.request" and hasattr(record, "request") and hasattr(record, "status_code"):
+        return summary(record.request, record.status_code)
     if package == "asyncio":  # It fills in a callback's arguments and a task's exception by itself.
         return re.split(r"[(\n]", str(record.msg))[0]
     return str(record.msg)
@@ -92,13 +105,6 @@ class RequestLogMiddleware:
         request_id.set(identifier)
         response = self.get_response(request)
         response["X-Request-Id"] = identifier
-        organization = getattr(request, "organization", None)
-        logger.info(
-            "%s /%s %d %.0f ms",
-            request.method,
-            request.resolver_match.route if request.resolver_match else "?",
-            response.status_code,
-            1000 * (time.perf_counter() - started),
-            extra={"organization": organization and organization.schema_name},
-        )
+        milliseconds = 1000 * (time.perf_counter() - started)
+        logger.info("%s %.0f ms", summary(request, response.status_code), milliseconds, extra={"request": request})
         return response
