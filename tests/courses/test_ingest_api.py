@@ -38,6 +38,18 @@ def test_typed_text_keeps_its_source_whatever_that_ends_in(school, source):
     assert [(hit["source"], hit["text"]) for hit in search(api, school.course, "bisque")] == [(source, KILN)]
 
 
+def test_a_misspelt_field_does_not_open_a_document_to_learners(school):
+    api = school.api(school.instructor)
+    refused = send(api, school.course, "key.txt", KILN, visiblity="staff")
+    assert refused.json()["detail"].startswith("There is no field 'visiblity'. Use title, metadata, visibility,")
+    assert (refused.status_code, Document.objects.count()) == (400, 0)
+
+    upload(api, school.course, "key.txt", KILN, doc_id="key", tenant_id=school.organization.slug)
+    key = address(school.course, "key")
+    assert api.patch(key, {"staff_only": True}).status_code == 400
+    assert api.patch(key, api.get(key).json() | {"visibility": "staff"}).json()["visibility"] == "staff"
+
+
 def test_sending_a_doc_id_again_replaces_the_text_and_keeps_what_is_left_out(school):
     api = school.api(school.instructor)
     fields = {"visibility": "staff", "pinned": True, "metadata": json.dumps({"week": 3}), "due_at": "2030-01-01T09:00Z"}

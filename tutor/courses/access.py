@@ -16,6 +16,7 @@ from retrieval.models import Document, IngestJob
 from retrieval.queue import with_versions
 from tenants.context import current_organization
 from tenants.prepared import first, prepared
+from tenants.problems import Problem
 from tutor.courses.listing import with_progress
 from tutor.courses.models import Course, CourseRole, Enrolment, Group, Material
 from tutor.courses.preview import previewed_groups
@@ -111,6 +112,11 @@ def instructor_seat_in(member: Member, course_id: UUID) -> Seat:
     return seat
 
 
+class NotInCourse(Problem):
+    status = 404
+    code = "not_found"
+
+
 def asking_seat_in(member: Member, course_id: UUID, as_member: str | None) -> Seat:
     """The seat whose audience a search or question over the API uses: every learner's, unless it names a member."""
     own = own_seat_in(member, course_id)
@@ -124,7 +130,10 @@ def asking_seat_in(member: Member, course_id: UUID, as_member: str | None) -> Se
         named = Q(id=UUID(as_member))
     except ValueError:
         named = Q(email__iexact=as_member)
-    other = own_seat_in(get_object_or_404(Member, named, is_active=True), course_id)
+    try:
+        other = own_seat_in(get_object_or_404(Member, named, is_active=True), course_id)
+    except Http404:
+        raise NotInCourse(_("as_member names nobody in this course. Give a member's id or email.")) from None
     if (other.is_instructor, other.member.is_admin, other.member.is_owner) > (
         own.is_instructor,
         member.is_admin,

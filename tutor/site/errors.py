@@ -58,6 +58,8 @@ def explain(request: HttpRequest, error: Exception) -> HttpResponse | None:
             errors = [{"field": field, "detail": text} for field, text in flatten(as_serializer_error(error))]
             detail = " ".join(f"{e['field']}: {e['detail']}" if e["field"] else e["detail"] for e in errors)
             return failure(request, 400, "invalid", detail, errors=errors)
+        case exceptions.NotAuthenticated():
+            return failure(request, 401, "not_authenticated", "Send an API key as `Authorization: Bearer KEY`.")
         case exceptions.APIException():
             code = str(getattr(error.detail, "code", error.default_code))
             wait = getattr(error, "wait", None)
@@ -104,6 +106,8 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     detail = _("There is nothing at this address, or it is not shared with you. Check the link, or ask who sent it.")
+    if request.path.startswith("/api/") and not request.resolver_match:
+        detail = "There is no call at this path. Paths have no trailing slash, and /api/v1/docs lists them all."
     return failure(request, 404, "not_found", detail)
 
 

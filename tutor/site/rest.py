@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 from django.core.exceptions import PermissionDenied
-from django.http import HttpResponseBase
+from django.http import HttpResponseBase, QueryDict
 from rest_framework.generics import GenericAPIView
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
@@ -121,6 +121,9 @@ class Endpoint(GenericAPIView[Any]):
 
     def validated(self, serializer: type[BaseSerializer[Any]], **options: Any) -> Any:
         """The request's body, checked."""
+        # Left to itself, curl labels any body as a form, and JSON then reads as the name of one field.
+        if isinstance(self.request.data, QueryDict) and next(iter(self.request.data), "").lstrip().startswith("{"):
+            raise Problem("The body looks like JSON. Send it with the header `Content-Type: application/json`.")
         checked = serializer(data=self.request.data, context=self.get_serializer_context(), **options)
         checked.is_valid(raise_exception=True)
         return checked.validated_data

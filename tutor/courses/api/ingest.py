@@ -11,24 +11,9 @@ from retrieval.models import Document, IngestJob, Status
 from tenants.problems import Conflict
 from tutor.courses import documents
 from tutor.courses.access import Seat, instructor_seat_in, job_for
-from tutor.courses.models import Kind, Visibility
-from tutor.site.fields import JsonObject, Switch, Text
+from tutor.courses.api.serializers import DetailsSerializer
+from tutor.site.fields import Text
 from tutor.site.rest import Endpoint
-
-
-class DetailsSerializer(serializers.Serializer[None]):
-    title = Text(max_length=300, required=False, help_text="By default the file's own title, or else its name.")
-    metadata = JsonObject(required=False, help_text="Your own keys and values, which `filters` can match.")
-    visibility = serializers.ChoiceField(
-        Visibility.choices, required=False, help_text="By default `learners`, but `staff` for an answer key."
-    )
-    groups = serializers.ListField(
-        child=serializers.UUIDField(), required=False, help_text="Limits it to these groups. Empty: every learner."
-    )
-    release_at = serializers.DateTimeField(required=False, allow_null=True)
-    kind = serializers.ChoiceField(Kind.choices, required=False)
-    pinned = Switch(required=False, help_text="The tutor has a pinned document before it at every question.")
-    due_at = serializers.DateTimeField(required=False, allow_null=True)
 
 
 class IngestSerializer(DetailsSerializer):
