@@ -80,7 +80,7 @@ async def _download(prefix: Path, specs: Sequence[str]) -> None:
         virtual_packages=rattler.VirtualPackage.detect(),
     )
     megabytes = sum(record.size or 0 for record in records) / 1e6
-    print(f"  {len(records)} packages, {megabytes:.0f} MB", file=sys.stderr, flush=True)
+    print(f"  {megabytes:.0f} MB", file=sys.stderr, flush=True)
     await rattler.install(records, prefix, cache_dir=downloads / "packages", show_progress=sys.stderr.isatty())
 
 
