@@ -109,7 +109,9 @@ def read(job: IngestJob) -> None:
 
 def namesakes(document: Document, source: str) -> list[str]:
     earlier = Document.objects.filter(collection_id=document.collection_id, created_at__lt=document.created_at)
-    if document.version_id or not earlier.filter(source=source).exists():
+    # Whoever gives a doc_id has said which document it is. An archive's items get theirs from the archive.
+    is_told_apart = document.doc_id != str(document.id) and not document.archive_id
+    if document.version_id or is_told_apart or not earlier.filter(source=source).exists():
         return []
     return [
         gettext("Another document here has the same file name. If this one is its successor, delete the older one.")

@@ -9,6 +9,7 @@ from retrieval.models import Document
 from tenants import chores
 from tenants.models import Chore, Organization
 from tests.chat.asking import Asker, stock
+from tests.courses.driving import job_of
 from tests.insights.asking import ANSWER, PARKING, classmate, counts, gaps_of, rate, send
 from tutor.courses.access import instructor_seat_in
 from tutor.evaluation.golden import add_golden_question
@@ -144,6 +145,13 @@ def test_an_answer_publishes_none_of_the_learners_words_by_itself_and_its_deleti
     school.api(school.instructor).delete(f"/api/v1/courses/{school.course.id}/documents/{doc_id}")
     ask("With my epilepsy, where do I park my car?")
     assert counts(school) == [(gap["question"], 2)]
+
+
+def test_a_second_answer_is_not_taken_for_the_successor_of_the_first(school, ask):
+    ask(PARKING[0])
+    ask("Who won the 1998 World Cup?")
+    jobs = [answer(school, gap, text=f"Ask at desk {n}.").json() for n, gap in enumerate(gaps_of(school))]
+    assert [job_of(school.api(school.instructor), job)["warnings"] for job in jobs] == [[], []]
 
 
 def test_a_refused_answer_changes_nothing_and_keeps_what_was_typed(school, ask):
