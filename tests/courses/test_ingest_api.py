@@ -41,7 +41,7 @@ def test_typed_text_keeps_its_source_whatever_that_ends_in(school, source):
 def test_a_misspelt_field_does_not_open_a_document_to_learners(school):
     api = school.api(school.instructor)
     refused = send(api, school.course, "key.txt", KILN, visiblity="staff")
-    assert refused.json()["detail"].startswith("There is no field 'visiblity'. Use title, metadata, visibility,")
+    assert refused.json()["detail"] == "There is no field 'visiblity'. Use `visibility`."
     assert (refused.status_code, Document.objects.count()) == (400, 0)
 
     upload(api, school.course, "key.txt", KILN, doc_id="key", tenant_id=school.organization.slug)

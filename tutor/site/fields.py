@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable
 from typing import Any
 
 from rest_framework import serializers
@@ -10,13 +9,6 @@ from rest_framework.fields import empty
 
 CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\ud800-\udfff]")
 OBJECT_BYTES = 16_000
-
-
-def refuse_unknown(sent: Iterable[str], known: Collection[str], *, harmless: Iterable[str] = ()) -> None:
-    """For bodies where ignoring a misspelt field would show more than the caller meant to."""
-    if unknown := sorted(set(sent).difference(known, harmless)):
-        cause = f"There is no field {unknown[0][:50]!r}. Use {', '.join(known)}."
-        raise serializers.ValidationError({"non_field_errors": [cause]})
 
 
 class Text(serializers.CharField):

@@ -9,7 +9,7 @@ from accounts.models import Scope
 from retrieval.index.api import Filters, Hit
 from tutor.courses.access import asking_seat_in
 from tutor.courses.searching import search_in_turn
-from tutor.site.fields import JsonObject, Text, refuse_unknown
+from tutor.site.fields import JsonObject, Text
 from tutor.site.rest import Endpoint
 from tutor.teaching.plans import plan_of
 
@@ -33,7 +33,10 @@ class FiltersSerializer(serializers.Serializer[None]):
 
     def to_internal_value(self, data: Any) -> Filters:
         checked = super().to_internal_value(data)
-        refuse_unknown(data, self.fields)
+        # A misspelt filter that was ignored would return more than was asked for.
+        if unknown := sorted(set(data) - set(self.fields)):
+            cause = f"There is no filter {unknown[0][:50]!r}. Use {', '.join(self.fields)}."
+            raise serializers.ValidationError({"non_field_errors": [cause]})
         checked.update({name: tuple(value) for name, value in checked.items() if isinstance(value, list)})
         return Filters(**checked)
 

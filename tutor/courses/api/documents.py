@@ -4,18 +4,55 @@ from uuid import UUID
 
 from django.http import FileResponse, Http404
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from retrieval.extraction import BlockKind
+from retrieval.models import Document, Status
 from tutor.courses import documents
 from tutor.courses.access import Seat, document_for, document_named, documents_of, instructor_seat_in, seat_in
-from tutor.courses.api.serializers import DetailsSerializer, DocumentSerializer
+from tutor.courses.api.ingest import DetailsSerializer
 from tutor.courses.downloads import original_file
 from tutor.courses.listing import with_progress
+from tutor.courses.models import Kind, Visibility
 from tutor.site.rest import Endpoint
+
+
+class LatestUploadSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    status = serializers.ChoiceField(Status.choices)
+    error = serializers.CharField(allow_null=True)
+    warnings = serializers.ListField(child=serializers.CharField())
+
+
+class DocumentSerializer(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    doc_id = serializers.CharField()
+    source = serializers.CharField()  # type: ignore[assignment]
+    title = serializers.CharField()
+    metadata = serializers.DictField()
+    visibility = serializers.SerializerMethodField()
+    groups = serializers.ListField(child=serializers.UUIDField())
+    release_at = serializers.DateTimeField(allow_null=True)
+    kind = serializers.ChoiceField(Kind.choices, source="material.kind")
+    pinned = serializers.BooleanField(source="material.pinned")
+    due_at = serializers.DateTimeField(source="material.due_at", allow_null=True)
+    page_count = serializers.IntegerField(allow_null=True)
+    archive_id = serializers.UUIDField(allow_null=True, help_text="The archive that it came in.")
+    version_id = serializers.UUIDField(allow_null=True, help_text="The version that search sees, if any.")
+    job = serializers.SerializerMethodField(help_text="Of the latest upload. Null for a learner.")
+    created_at = serializers.DateTimeField()
+    updated_at = serializers.DateTimeField()
+
+    @extend_schema_field(serializers.ChoiceField(Visibility.choices))
+    def get_visibility(self, document: Document) -> str:
+        return Visibility.STAFF if document.staff_only else Visibility.LEARNERS
+
+    @extend_schema_field(LatestUploadSerializer(allow_null=True))
+    def get_job(self, document: Document) -> dict[str, Any] | None:
+        return LatestUploadSerializer(document.job).data if self.context["seat"].is_staff and document.job else None
 
 
 class BlockSerializer(serializers.Serializer[Any]):

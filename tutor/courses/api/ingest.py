@@ -1,3 +1,4 @@
+from difflib import get_close_matches
 from typing import Any
 from uuid import UUID
 
@@ -11,9 +12,35 @@ from retrieval.models import Document, IngestJob, Status
 from tenants.problems import Conflict
 from tutor.courses import documents
 from tutor.courses.access import Seat, instructor_seat_in, job_for
-from tutor.courses.api.serializers import DetailsSerializer
-from tutor.site.fields import Text
+from tutor.courses.models import Kind, Visibility
+from tutor.site.fields import JsonObject, Switch, Text
 from tutor.site.rest import Endpoint
+
+# The fields that keep a document from learners, by their own names and by those that a caller may guess.
+ACCESS_FIELDS = {name: name for name in ("visibility", "groups", "release_at", "kind")}
+ACCESS_FIELDS |= dict.fromkeys(("visible", "hidden", "private", "staff_only"), "visibility")
+
+
+class DetailsSerializer(serializers.Serializer[None]):
+    title = Text(max_length=300, required=False, help_text="By default the file's own title, or else its name.")
+    metadata = JsonObject(required=False, help_text="Your own keys and values, which `filters` can match.")
+    visibility = serializers.ChoiceField(
+        Visibility.choices, required=False, help_text="By default `learners`, but `staff` for an answer key."
+    )
+    groups = serializers.ListField(
+        child=serializers.UUIDField(), required=False, help_text="Limits it to these groups. Empty: every learner."
+    )
+    release_at = serializers.DateTimeField(required=False, allow_null=True)
+    kind = serializers.ChoiceField(Kind.choices, required=False)
+    pinned = Switch(required=False, help_text="The tutor has a pinned document before it at every question.")
+    due_at = serializers.DateTimeField(required=False, allow_null=True)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        """Unknown fields are ignored, unless that could open a document which was meant to be closed."""
+        for name in sorted(set(self.initial_data).difference(self.fields)):
+            if meant := get_close_matches(name.lower(), ACCESS_FIELDS, 1, cutoff=0.8):
+                raise serializers.ValidationError(f"There is no field {name!r}. Use `{ACCESS_FIELDS[meant[0]]}`.")
+        return attrs
 
 
 class IngestSerializer(DetailsSerializer):
@@ -31,7 +58,7 @@ class IngestSerializer(DetailsSerializer):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if ("file" in attrs) == ("content" in attrs) or not ("file" in attrs or "source" in attrs):
             raise serializers.ValidationError("Send either `file`, or `source` and `content`.")
-        return attrs
+        return super().validate(attrs)
 
 
 class AcceptedSerializer(serializers.Serializer[IngestJob]):
