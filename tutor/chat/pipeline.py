@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 from uuid import uuid4
 
 from django.conf import settings
@@ -210,7 +211,7 @@ class Pipeline:
         # A hint's filter narrows its searches, and leaves the prefix as the class has it cached.
         shelf, seat = shelf_of(self.audience, None if self.answer.hint else self.filters), self.question.seat
         is_for_the_learner = seat.member == self.question.asker and not self.question.rehearsal
-        replies = weak_topics_wanted.send(Message, seat=seat) if is_for_the_learner else []
+        replies: list[Any] = weak_topics_wanted.send(Message, seat=seat) if is_for_the_learner else []
         weak = [topic for _, topics in replies for topic in topics]
         sent = within(found.ranking.hits, Budget.of(route.model).passages)
         question, turns = self.private(self.question.text, self.turns, sent)
