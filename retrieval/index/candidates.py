@@ -7,6 +7,7 @@ import regex
 
 from retrieval.index import postings, sql, vectors
 from retrieval.index.inference.loading import embedder
+from retrieval.index.inference.threads import threads
 from retrieval.index.questions import Question, question_terms
 from retrieval.index.scope import Scope
 from retrieval.index.terms import identifiers
@@ -59,10 +60,12 @@ class Candidates:
 
 def gather(scope: Scope, question: Question, at_least: int) -> Candidates | None:
     seeds = max(SEEDS, at_least)
-    keywords, by_words = find_words(scope, question, seeds)
-
     texts = [question.text, question.in_context, question.earlier] if question.earlier else [question.text]
-    alone, *of_conversation = embedder(scope.generation.embedder).embed(texts, as_query=True)
+    embedding = threads("questions").submit(embedder(scope.generation.embedder).embed, texts, as_query=True)
+    keywords, by_words = find_words(scope, question, seeds)
+    crosses_languages = question.language not in scope.languages
+
+    alone, *of_conversation = embedding.result()
     in_context, earlier = of_conversation or (alone, np.zeros_like(alone))
     blend = alone + (2 if question.lean == "refers" else 0.5) * in_context
     by_meaning = vectors.nearest(scope, blend / np.linalg.norm(blend), seeds)
@@ -85,7 +88,7 @@ def gather(scope: Scope, question: Question, at_least: int) -> Candidates | None
         cosines=np.array(cosines, float),
         cosines_in_context=np.array(cosines_in_context if question.earlier else cosines, float),
         cosine_to_earlier=float(alone @ earlier),
-        crosses_languages=question.language not in scope.languages,
+        crosses_languages=crosses_languages,
         scope_size=scope.passage_count,
         by_words=by_words,
         by_meaning=by_meaning,

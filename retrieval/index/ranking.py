@@ -15,9 +15,9 @@ from retrieval.index.models import POSITION_BITS
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # The reranker takes most of a search's time, so it reads only passages that have a fair chance, up to a budget.
 LEAST_CHANCE = 0.015
-RERANKED_SIZE = 6400
+RERANKED_SIZE = 12_000
 # A long question is read again with every passage, and has already given the first stage much to go by.
-QUESTION_COST = 8
+QUESTION_COST = 18
 MOST_RERANKED = 10
 # When reranking is shed. With fewer, the floor would refuse more questions than it usually does.
 MOST_READ_FOR_THE_FLOOR = 4
@@ -48,10 +48,11 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 
 
 def worth_reranking(ordered_chances: np.ndarray, query: str, texts: list[str]) -> int:
-    """How many of the best candidates."""
+    """How many of the best candidates. Two cores read them in pairs, so an odd one would take as long as two."""
     sizes = np.cumsum([QUESTION_COST * size_of(query) + size_of(text) for text in texts])
     likely = ordered_chances >= LEAST_CHANCE
-    return max(int((likely & (sizes <= RERANKED_SIZE)).sum()), int(likely[:2].sum()), 1)
+    affordable = int((likely & (sizes <= RERANKED_SIZE)).sum())
+    return max(affordable - affordable % 2, int(likely[:2].sum()), 1)
 
 
 def second_evidence(ids: np.ndarray, reranked: np.ndarray, logits: np.ndarray) -> Evidence:

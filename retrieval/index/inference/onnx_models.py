@@ -1,25 +1,14 @@
 """Exported models, served by ONNX Runtime without torch."""
 
 import json
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from django.conf import settings
 
+from retrieval.index.inference.threads import threads
 from retrieval.index.inference.tokenizing import tokenizer_in
-
-MOST_THREADS = 8
-
-
-@cache
-def threads(_process: int) -> ThreadPoolExecutor:
-    """One pool for each process, since threads do not survive a fork."""
-    return ThreadPoolExecutor(min(settings.CORES, MOST_THREADS), thread_name_prefix="inference")
 
 
 class OnnxModel:
@@ -45,7 +34,7 @@ class OnnxModel:
         return self.session.run(None, {name: np.array([feed[name]], np.int64) for name in self.inputs})[0][0]
 
     def run(self, inputs: Sequence[tuple[str, ...]]) -> np.ndarray:
-        each = map if len(inputs) == 1 else threads(os.getpid()).map
+        each = map if len(inputs) == 1 else threads("inference").map
         return np.array(list(each(self.run_one, inputs)))
 
 
