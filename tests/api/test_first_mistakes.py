@@ -1,5 +1,11 @@
 """What a newcomer with curl gets wrong is answered with its cause."""
 
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from retrieval.models import Document
+from tests.courses.driving import GLAZE, KILN, address, send, texts, upload
+
 
 def told(reply):
     return reply.status_code, reply.json()["code"], reply.json()["detail"]
@@ -24,7 +30,8 @@ def test_a_trailing_slash_is_not_taken_for_a_missing_object(school):
     assert told(school.api(school.owner).get("/api/v1/courses/")) == (
         404,
         "not_found",
-        "There is no call at this path. Paths have no trailing slash, and /api/v1/docs lists them all.",
+        "There is no call at this path. Paths have no trailing slash, ids are UUIDs in lower case, "
+        "and /api/v1/docs lists every call.",
     )
 
 
@@ -36,3 +43,93 @@ def test_a_stranger_and_a_member_outside_the_course_are_alike_to_as_member(schoo
             "not_found",
             "as_member names nobody in this course. Give a member's id or email.",
         )
+
+
+def test_a_wrong_choice_is_told_the_right_ones_however_deep_it_lies(school):
+    api, course = school.api(school.owner), school.course
+    history = [{"role": "system", "content": "Be brief."}]
+    replies = [
+        send(api, course, "key.txt", KILN, visibility="Staff"),
+        api.post("/api/v1/search", {"course_id": course.id, "query": "clay", "history": history}),
+        api.get(f"/api/v1/courses/{course.id}/golden-questions/file?type=xlsx"),
+    ]
+    assert [reply.json()["detail"] for reply in replies] == [
+        'visibility: "Staff" is not a valid choice. Use one of: learners, staff.',
+        'history.0.role: "system" is not a valid choice. Use one of: user, assistant.',
+        'type: "xlsx" is not a valid choice. Use one of: jsonl, csv.',
+    ]
+
+
+def test_a_field_that_is_nearly_named_is_refused_in_any_call(school):
+    api, course = school.api(school.owner), f"courses/{school.course.id}"
+    note = {"course_id": school.course.id, "source": "key.md", "content": KILN}
+    search = {"course_id": school.course.id, "query": "clay"}
+    cases = [
+        ("keys", {"name": "Reports"}, "scope", "scopes"),
+        (f"{course}/join-link", {}, "expiresAt", "expires_at"),
+        (f"{course}/copies", {"title": "Spring"}, "shiftDays", "shift_days"),
+        ("ingest/document", note, "docId", "doc_id"),
+        ("ingest/document", note, "document_id", "doc_id"),
+        ("ingest/document", note, "published", "visibility"),
+        ("ingest/document", note, "unlock_at", "release_at"),
+        ("ingest/document", note, "group_id", "groups"),
+        ("search", search, "filter", "filters"),
+        ("query", search, "doc_ids", "filters"),
+    ]
+    for path, body, sent, meant in cases:
+        reply = api.post(f"/api/v1/{path}", body | {sent: "1"})
+        assert told(reply) == (400, "invalid", f"There is no field {sent!r}. Use `{meant}`.")
+
+
+def test_other_unknown_fields_are_ignored_and_a_reply_can_be_sent_back(school):
+    api, course = school.api(school.owner), f"/api/v1/courses/{school.course.id}"
+    upload(api, school.course, "kiln.txt", KILN, source_url="https://lms.example/kiln", author="Ada")
+
+    assert texts(api, school.course, "bisque", session_id="7") == [KILN]
+    assert api.patch(course, api.get(course).json() | {"title": "Raku"}).json()["title"] == "Raku"
+
+
+@pytest.mark.parametrize(
+    ("query", "fields", "detail"),
+    [
+        ("?visibility=staff", {}, "visibility: Send it in the body, not in the address."),
+        ("", {"visibility": ""}, "visibility: It is blank. Give it a value, or leave it out."),
+        ("", {"visibility": ["staff", "learners"]}, "visibility: It was sent 2 times. Send one in each call."),
+        (
+            "",
+            {"file": [SimpleUploadedFile(name, b"Clay") for name in ("a.txt", "b.txt")]},
+            "file: It was sent 2 times. Send one in each call.",
+        ),
+    ],
+)
+def test_an_upload_is_refused_if_a_part_of_it_would_be_dropped(school, query, fields, detail):
+    body = {"course_id": school.course.id, "file": SimpleUploadedFile("key.txt", b"Clay"), **fields}
+    reply = school.api(school.owner).post(f"/api/v1/ingest/document{query}", body, format="multipart")
+
+    assert (*told(reply), Document.objects.count()) == (400, "invalid", detail, 0)
+
+
+def test_filters_in_a_form_are_not_dropped(school):
+    body = {"course_id": school.course.id, "query": "clay", "filters": '{"doc_ids": ["kiln"]}'}
+    reply = school.api(school.owner).post("/api/v1/search", body, format="multipart")
+
+    assert told(reply) == (400, "invalid", "filters: A form cannot carry this. Send the body as JSON.")
+
+
+def test_a_patch_that_would_not_do_what_it_asks_is_refused(school):
+    api, kiln = school.api(school.owner), address(school.course, "kiln")
+    upload(api, school.course, "kiln.txt", KILN, doc_id="kiln")
+
+    wrapped = api.patch(kiln, {"document": {"visibility": "staff"}})
+    assert told(wrapped)[2].startswith("This would change nothing. The fields are title, metadata, visibility")
+    rewritten = api.patch(kiln, {"title": "Glaze", "content": GLAZE})
+    assert told(rewritten)[2] == "To replace the text, send it to /ingest/document with this `doc_id`."
+    assert api.get(kiln).json()["title"] == "kiln"
+
+
+def test_a_body_that_cannot_be_parsed_is_told_why(school):
+    api = school.api(school.owner)
+    nested = api.post("/api/v1/courses", "[" * 100_000, content_type="application/json")
+    assert told(nested) == (400, "parse_error", "The JSON is nested too deeply.")
+    status, code, detail = told(api.post("/api/v1/courses", '{"title": "Raku"}', content_type="text/plain"))
+    assert (status, code, "Content-Type: application/json" in detail) == (415, "unsupported_media_type", True)

@@ -14,10 +14,12 @@ from django.utils.translation import gettext as _
 from psycopg.errors import DiskFull
 from redis import RedisError
 from rest_framework import exceptions
-from rest_framework.serializers import as_serializer_error
+from rest_framework.serializers import ChoiceField, as_serializer_error
 
 from retrieval.files import StorageFull
 from tenants.problems import Problem
+
+CHOICES_LISTED = 20
 
 
 def failure(
@@ -55,11 +57,15 @@ def explain(request: HttpRequest, error: Exception) -> HttpResponse | None:
         case PermissionDenied():
             return failure(request, 403, "forbidden", str(error) or _("Your role does not allow this."))
         case ValidationError() | exceptions.ValidationError():
-            errors = [{"field": field, "detail": text} for field, text in flatten(as_serializer_error(error))]
+            causes = error.detail if isinstance(error, exceptions.ValidationError) else as_serializer_error(error)
+            errors = [{"field": field, "detail": text} for field, text in flatten(causes)]
             detail = " ".join(f"{e['field']}: {e['detail']}" if e["field"] else e["detail"] for e in errors)
             return failure(request, 400, "invalid", detail, errors=errors)
         case exceptions.NotAuthenticated():
             return failure(request, 401, "not_authenticated", "Send an API key as `Authorization: Bearer KEY`.")
+        case exceptions.UnsupportedMediaType():
+            detail = f"{error.detail} Send JSON with the header `Content-Type: application/json`."
+            return failure(request, 415, error.default_code, detail)
         case exceptions.APIException():
             code = str(getattr(error.detail, "code", error.default_code))
             wait = getattr(error, "wait", None)
@@ -74,13 +80,19 @@ def explain(request: HttpRequest, error: Exception) -> HttpResponse | None:
     return None
 
 
-def flatten(errors: object, path: str = "") -> Iterator[tuple[str, str]]:
+def flatten(errors: object, path: str = "", field: Any = None) -> Iterator[tuple[str, str]]:
+    """A serializer's errors know their serializer, and following its fields finds the choices that were valid."""
+    field = getattr(errors, "serializer", field)
+    field = getattr(field, "child", field)
     if isinstance(errors, dict):
         for name, inner in errors.items():
-            yield from flatten(inner, path if name in ("non_field_errors", "__all__") else f"{path}.{name}")
+            inner_path = path if name in ("non_field_errors", "__all__") else f"{path}.{name}"
+            yield from flatten(inner, inner_path, getattr(field, "fields", {}).get(name, field))
     elif isinstance(errors, list):
         for inner in errors:
-            yield from flatten(inner, path)
+            yield from flatten(inner, path, field)
+    elif isinstance(field, ChoiceField) and len(field.choices) <= CHOICES_LISTED:
+        yield path.lstrip("."), f"{errors} {_('Use one of: %s.') % ', '.join(map(str, field.choices))}"
     else:
         yield path.lstrip("."), str(errors)
 
@@ -107,7 +119,10 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     detail = _("There is nothing at this address, or it is not shared with you. Check the link, or ask who sent it.")
     if request.path.startswith("/api/") and not request.resolver_match:
-        detail = "There is no call at this path. Paths have no trailing slash, and /api/v1/docs lists them all."
+        detail = (
+            "There is no call at this path. Paths have no trailing slash, ids are UUIDs in lower case, "
+            "and /api/v1/docs lists every call."
+        )
     return failure(request, 404, "not_found", detail)
 
 

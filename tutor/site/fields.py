@@ -1,14 +1,22 @@
-"""Serializer fields that take input as people really send it."""
+"""Input as people really send it: fields that take it, and the slips that a serializer would pass over."""
 
 import json
 import re
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from itertools import islice
 from typing import Any
 
+from django.http import QueryDict
 from rest_framework import serializers
 from rest_framework.fields import empty
 
 CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\ud800-\udfff]")
 OBJECT_BYTES = 16_000
+# Takes "gruops" for `groups`, but not "source_url" for `source`.
+ALIKE = 0.82
+# Comparing names is slow, and a body can hold a great many.
+NAMES_COMPARED = 100
 
 
 class Text(serializers.CharField):
@@ -42,3 +50,32 @@ class JsonObject(serializers.DictField):
         if len(encoded) > OBJECT_BYTES or b"\\u0000" in encoded.replace(b"\\\\", b""):
             raise serializers.ValidationError(f"Send at most {OBJECT_BYTES:,} bytes, with no NUL character.")
         return super().to_internal_value(data)
+
+
+def misnamed(body: Mapping[str, Any], serializer: serializers.Serializer[Any]) -> Iterator[tuple[str, str]]:
+    """An unknown field is ignored, unless it looks like a real one or like one of the serializer's `guessed_names`."""
+    unknown = (name[:50] for name in body if name not in serializer.fields and name != "tenant_id")
+    for name in islice(unknown, NAMES_COMPARED):
+        real = {own: own for own, field in serializer.fields.items() if not field.read_only}
+        meant = {spelling(guess): own for guess, own in (real | getattr(serializer, "guessed_names", {})).items()}
+        if close := get_close_matches(spelling(name), meant, 1, ALIKE):
+            yield "non_field_errors", f"There is no field {name!r}. Use `{meant[close[0]]}`."
+
+
+def spelling(name: str) -> str:
+    """The same for `releaseAt`, `release-at` and a form's `release_at[]`."""
+    return "".join(filter(str.isalnum, name.partition("[")[0].lower()))
+
+
+def lost_in_form(body: QueryDict, serializer: serializers.Serializer[Any]) -> Iterator[tuple[str, str]]:
+    """Of a form, the framework keeps only the last of several values, and skips a blank choice and nested JSON."""
+    for name, values in body.lists():
+        match serializer.fields.get(name):
+            case None | serializers.ListField() | serializers.MultipleChoiceField():
+                pass
+            case serializers.BaseSerializer():
+                yield name, "A form cannot carry this. Send the body as JSON."
+            case _ if len(values) > 1:
+                yield name, f"It was sent {len(values)} times. Send one in each call."
+            case serializers.ChoiceField(allow_blank=False, allow_null=False) if values == [""]:
+                yield name, "It is blank. Give it a value, or leave it out."

@@ -1,16 +1,17 @@
 """What all REST endpoints share: scopes, rate limits and Idempotency-Key."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpResponseBase, QueryDict
+from rest_framework.exceptions import ParseError, ValidationError
 from rest_framework.generics import GenericAPIView
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import BaseSerializer
+from rest_framework.serializers import BaseSerializer, Serializer
 
 from accounts import idempotency
 from accounts.models import ApiKey, IdempotentCall, Member, Scope
@@ -18,6 +19,7 @@ from accounts.rates import Allowance, count_call
 from accounts.roles import member_of
 from tenants.context import current_organization
 from tenants.problems import Conflict, Problem
+from tutor.site.fields import lost_in_form, misnamed
 
 
 class MissingScope(Problem):
@@ -67,7 +69,10 @@ class Endpoint(GenericAPIView[Any]):
             raise RateLimited(self.allowance)
         if (scope := self.scope_for(request.method)) not in self.api_key.scopes:
             raise MissingScope(f"This call needs a key with the scope '{scope}'.")
-        named = request.data.get("tenant_id") if isinstance(request.data, Mapping) else None
+        try:
+            named = request.data.get("tenant_id") if isinstance(request.data, Mapping) else None
+        except RecursionError:
+            raise ParseError("The JSON is nested too deeply.") from None
         organization = current_organization()
         if named not in (None, "", str(organization.id), organization.slug):
             raise PermissionDenied("tenant_id names another organization than the one this key belongs to.")
@@ -119,14 +124,29 @@ class Endpoint(GenericAPIView[Any]):
             self.headers["Cache-Control"] = "no-store"
         return super().finalize_response(request, response, *args, **kwargs)
 
-    def validated(self, serializer: type[BaseSerializer[Any]], **options: Any) -> Any:
+    def validated(self, serializer: type[Serializer[Any]], **options: Any) -> Any:
         """The request's body, checked."""
         # Left to itself, curl labels any body as a form, and JSON then reads as the name of one field.
         if isinstance(self.request.data, QueryDict) and next(iter(self.request.data), "").lstrip().startswith("{"):
             raise Problem("The body looks like JSON. Send it with the header `Content-Type: application/json`.")
         checked = serializer(data=self.request.data, context=self.get_serializer_context(), **options)
+        if slips := dict(self.slips(checked)):
+            raise ValidationError(slips)
         checked.is_valid(raise_exception=True)
         return checked.validated_data
+
+    def slips(self, serializer: Serializer[Any]) -> Iterator[tuple[str, str]]:
+        """Input that would be dropped. What is left out takes its default, which is often the widest access."""
+        body = self.request.data
+        if isinstance(body, Mapping):
+            if self.request.method == "PATCH" and body and body.keys().isdisjoint(serializer.fields):
+                yield "non_field_errors", f"This would change nothing. The fields are {', '.join(serializer.fields)}."
+            yield from misnamed(body, serializer)
+        if isinstance(body, QueryDict):
+            yield from lost_in_form(body, serializer)
+        for name in self.request.query_params:
+            if name in serializer.fields:
+                yield name, "Send it in the body, not in the address."
 
     def filters(self, serializer: type[BaseSerializer[Any]]) -> Any:
         """The request's query string, checked."""

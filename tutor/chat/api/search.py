@@ -55,6 +55,8 @@ class SearchSerializer(serializers.Serializer[None]):
         help_text="A member's id or email: see what they may. Without it, see what every learner may.",
     )
 
+    guessed_names = {"doc_ids": "filters"}
+
 
 class HitSerializer(serializers.Serializer[Any]):
     chunk_id = serializers.CharField()

@@ -26,7 +26,8 @@ class CourseChangeSerializer(CourseSerializer):
     archived = Switch(required=False, help_text="An archived course can be read, but takes no new documents.")
 
     class Meta(CourseSerializer.Meta):
-        fields = ["title", "description", "archived"]
+        # `archived_at` is read-only. It is here so that a course sent back whole is not taken for a slip.
+        fields = ["title", "description", "archived", "archived_at"]
 
 
 class CourseCopySerializer(serializers.Serializer[None]):

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 
 from retrieval.extraction import BlockKind
 from retrieval.models import Document, Status
+from tenants.problems import Problem
 from tutor.courses import documents
 from tutor.courses.access import Seat, document_for, document_named, documents_of, instructor_seat_in, seat_in
 from tutor.courses.api.ingest import DetailsSerializer
@@ -96,7 +97,10 @@ class DocumentDetail(Endpoint):
     def patch(self, request: Request, course_id: UUID, doc_id: str) -> Response:
         """Takes effect at once."""
         seat = instructor_seat_in(self.member, course_id)
-        documents.update_document(seat, document_named(seat, doc_id), **self.validated(DetailsSerializer))
+        document, details = document_named(seat, doc_id), self.validated(DetailsSerializer)
+        if "content" in request.data or "file" in request.data:
+            raise Problem("To replace the text, send it to /ingest/document with this `doc_id`.")
+        documents.update_document(seat, document, **details)
         return described(seat, doc_id)
 
     @extend_schema(operation_id="delete_document")

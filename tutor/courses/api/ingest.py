@@ -1,4 +1,3 @@
-from difflib import get_close_matches
 from typing import Any
 from uuid import UUID
 
@@ -16,10 +15,6 @@ from tutor.courses.models import Kind, Visibility
 from tutor.site.fields import JsonObject, Switch, Text
 from tutor.site.rest import Endpoint
 
-# The fields that keep a document from learners, by their own names and by those that a caller may guess.
-ACCESS_FIELDS = {name: name for name in ("visibility", "groups", "release_at", "kind")}
-ACCESS_FIELDS |= dict.fromkeys(("visible", "hidden", "private", "staff_only"), "visibility")
-
 
 class DetailsSerializer(serializers.Serializer[None]):
     title = Text(max_length=300, required=False, help_text="By default the file's own title, or else its name.")
@@ -35,12 +30,14 @@ class DetailsSerializer(serializers.Serializer[None]):
     pinned = Switch(required=False, help_text="The tutor has a pinned document before it at every question.")
     due_at = serializers.DateTimeField(required=False, allow_null=True)
 
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        """Unknown fields are ignored, unless that could open a document which was meant to be closed."""
-        for name in sorted(set(self.initial_data).difference(self.fields)):
-            if meant := get_close_matches(name.lower(), ACCESS_FIELDS, 1, cutoff=0.8):
-                raise serializers.ValidationError(f"There is no field {name!r}. Use `{ACCESS_FIELDS[meant[0]]}`.")
-        return attrs
+    # What other products call the fields that keep a document from learners.
+    guessed_names = {
+        **dict.fromkeys(("visible", "hidden", "private", "public", "published", "draft"), "visibility"),
+        **dict.fromkeys(("staff_only", "access", "audience"), "visibility"),
+        **dict.fromkeys(("available_from", "publish_at", "unlock_at"), "release_at"),
+        "group_ids": "groups",
+        "answer_key": "kind",
+    }
 
 
 class IngestSerializer(DetailsSerializer):
@@ -55,10 +52,13 @@ class IngestSerializer(DetailsSerializer):
     source = Text(required=False, max_length=1000, help_text="The name, for `content`.")  # type: ignore[assignment]
     content = Text(required=False, trim_whitespace=False, help_text="Text, in place of `file`.")
 
+    # Ignored, this would leave the old document beside its successor.
+    guessed_names = DetailsSerializer.guessed_names | {"document_id": "doc_id"}
+
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if ("file" in attrs) == ("content" in attrs) or not ("file" in attrs or "source" in attrs):
             raise serializers.ValidationError("Send either `file`, or `source` and `content`.")
-        return super().validate(attrs)
+        return attrs
 
 
 class AcceptedSerializer(serializers.Serializer[IngestJob]):
