@@ -2,11 +2,12 @@
 
 import tempfile
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from django.core.files import File
-from django.db.models import Avg, Case, Exists, OuterRef, Value, When
+from django.db.models import Avg, Case, Exists, OuterRef, QuerySet, Value, When
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from retrieval import documents, files, jobs, queue, sharing, uploads
 from retrieval.models import UNFINISHED, Document, DocumentVersion, IngestJob, Stage, Status
@@ -16,6 +17,7 @@ from retrieval.sharing import Access
 from tenants.problems import Problem
 
 NAMED_FAILURES = 20
+MOVED = gettext_lazy("It is staff-only, since a file of this name in another folder was kept from learners.")
 
 
 def unpack(job: IngestJob) -> None:
@@ -23,12 +25,15 @@ def unpack(job: IngestJob) -> None:
     version = job.version
     with tempfile.TemporaryDirectory() as folder, files.local_copy(version) as path:
         unpacked = readers.unpack(path, version.source, Path(folder), progress=lambda _: queue.write(job))
-        warnings, kept = list(unpacked.warnings), set()
+        warnings = list(unpacked.warnings)
+        with jobs.holding(job) as archive:
+            kept = {member_id(archive.doc_id, item.name) for item in unpacked.items}
+            guarded = guarded_names(archive, job, archive.items.exclude(doc_id__in=kept))
         for item in unpacked.items:
             with jobs.holding(job) as archive:
-                kept.add(member_id(archive.doc_id, item.name))
                 try:
-                    store_item(archive, job, item)
+                    if store_item(archive, job, item, guarded):
+                        warnings.append(f"{clean_name(item.name)}: {MOVED}")
                 except Problem as refusal:
                     warnings.append(f"{clean_name(item.name)}: {refusal}")
     with jobs.holding(job) as archive:
@@ -39,15 +44,27 @@ def unpack(job: IngestJob) -> None:
         queue.release(job, stage=Stage.ITEMS, warnings=warnings, access={})
 
 
-def store_item(archive: Document, job: IngestJob, item: readers.Item) -> None:
+def guarded_names(archive: Document, job: IngestJob, leaving: QuerySet[Document]) -> set[str]:
+    """File names of items that had limits of their own. Renaming a folder must not publish the key inside it."""
+    names = set()
+    for item in leaving:
+        own = Access.of(item).changed(sharing.from_json(job.access))
+        if item.hidden_by_staff or (own.groups, own.release_at) != (archive.groups, archive.release_at):
+            names.add(PurePosixPath(item.source).name)
+    return names
+
+
+def store_item(archive: Document, job: IngestJob, item: readers.Item, guarded: set[str]) -> bool:
+    """True if it is new, and was hidden for having one of the `guarded` names."""
     doc_id = member_id(archive.doc_id, item.name)
     same = Document.objects.filter(collection_id=archive.collection_id, doc_id=doc_id)
     known = same.first()
     access = sharing.from_json(job.access) if known else Access.of(archive).as_changes()
+    has_moved = not known and PurePosixPath(clean_name(item.name)).name in guarded
     # A hidden item stays with staff, unless they have opened that very item since.
     if item.staff_only and known and known.hidden_in_archive and not access.get("staff_only"):
         access.pop("staff_only", None)
-    elif item.staff_only:
+    elif item.staff_only or has_moved:
         access["staff_only"] = True
     elif known and known.hidden_by_staff:
         access.pop("staff_only", None)
@@ -55,7 +72,8 @@ def store_item(archive: Document, job: IngestJob, item: readers.Item) -> None:
         metadata = None if known else archive.metadata
         upload = uploads.Upload(File(content), item.name, doc_id, metadata=metadata, access=access, archive=archive)
         uploads.store(archive.collection, upload)
-    same.update(hidden_in_archive=item.staff_only)
+    same.update(hidden_in_archive=item.staff_only, **({"hidden_by_staff": True} if has_moved else {}))
+    return has_moved
 
 
 def close_finished() -> None:

@@ -31,11 +31,14 @@ def copy_documents(originals: Mapping[Document, Access], into: Collection) -> di
     """The copy of each locked original, by the original's id. One whose only upload has failed is left out."""
     sources = jobs_to_copy(list(originals))
     copies = {each.id: twin(each, collection=into, version=None) for each in originals if each.id in sources}
+    shut = {original.id for original, access in originals.items() if access.staff_only and not original.staff_only}
     made = []
     for original, access in originals.items():
         if document := copies.get(original.id):
             access.give_to(document)
             document.archive = copies[original.archive_id] if original.archive_id else None
+            if original.id in shut and original.archive_id not in shut:
+                document.hidden_by_staff = True  # So that opening its archive does not undo this.
             document.job = job_for(document, sources[original.id])
             made.append(document.job)
     Document.objects.bulk_create(copies.values())

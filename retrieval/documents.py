@@ -1,15 +1,13 @@
 """Changing and deleting stored documents."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.utils import timezone
 
 from retrieval import cascade, files, queue, revisions, sharing, uploads, versions
 from retrieval.index import api as index
-from retrieval.models import Document, DocumentVersion, IngestJob
+from retrieval.models import Document, DocumentVersion
 from retrieval.sharing import Access, AccessChanges
 from retrieval.signals import documents_removed
 
@@ -22,7 +20,7 @@ def revise(
     document = versions.lock(document)
     uploads.describe(document, title, metadata)
     document.save()
-    share_locked([document], access)
+    share_locked([document], Access.of(document).without_idle_openings(access))
     return document
 
 
@@ -41,21 +39,7 @@ def share_locked(documents: list[Document], access: AccessChanges) -> None:
     changes = dict.fromkeys(documents, access)
     for item in versions.locked_in_order().filter(archive__in=documents) if access else []:
         changes.setdefault(item, for_hidden if item.hidden_in_archive or item.hidden_by_staff else access)
-    give_access(changes)
-
-
-def give_access(changes: Mapping[Document, AccessChanges]) -> None:
-    """To locked documents. An upload of one that is still on its way will not undo its changes."""
-    for document, own in changes.items():
-        Access.of(document).changed(own).give_to(document)
-        document.updated_at = timezone.now()
-    Document.objects.bulk_update(changes, ["staff_only", "hidden_by_staff", "groups", "release_at", "updated_at"])
-    by_job = {document.job_id: own for document, own in changes.items()}
-    waiting = list(IngestJob.objects.filter(id__in=list(filter(None, by_job))).exclude(access={}))
-    for job in waiting:
-        job.access |= sharing.to_json(by_job[job.id])
-    IngestJob.objects.bulk_update(waiting, ["access"])
-    revisions.announce(*changes)
+    sharing.give_access(changes)
 
 
 @transaction.atomic

@@ -1,11 +1,15 @@
 """Changing who may read a document."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 from uuid import UUID
 
-from retrieval.models import Document
+from django.utils import timezone
+
+from retrieval import revisions
+from retrieval.models import Document, IngestJob
 
 
 class AccessChanges(TypedDict, total=False):
@@ -39,11 +43,24 @@ class Access:
             release_at=max(filter(None, (self.release_at, other.release_at)), default=None),
         )
 
+    def without_idle_openings(self, changes: AccessChanges) -> AccessChanges:
+        """Clients send every field back. Lifting a limit that an archive never had must not lift its items' own."""
+        kept = changes.copy()
+        if not (self.groups or changes.get("groups")):
+            kept.pop("groups", None)
+        if not (self.release_at or changes.get("release_at")):
+            kept.pop("release_at", None)
+        return kept
+
     def give_to(self, document: Document) -> None:
         document.staff_only, document.groups, document.release_at = self.staff_only, self.groups, self.release_at
 
     def as_changes(self) -> AccessChanges:
         return AccessChanges(**asdict(self))  # type: ignore[typeddict-item]
+
+    def changes_from(self, before: "Access") -> AccessChanges:
+        changes = {name: value for name, value in asdict(self).items() if value != getattr(before, name)}
+        return cast(AccessChanges, changes)
 
 
 def to_json(changes: AccessChanges) -> dict[str, Any]:
@@ -64,3 +81,17 @@ def from_json(stored: dict[str, Any]) -> AccessChanges:
     if "release_at" in stored:
         changes["release_at"] = stored["release_at"] and datetime.fromisoformat(stored["release_at"])
     return changes
+
+
+def give_access(changes: Mapping[Document, AccessChanges]) -> None:
+    """To locked documents. An upload of one that is still on its way will not undo its changes."""
+    for document, own in changes.items():
+        Access.of(document).changed(own).give_to(document)
+        document.updated_at = timezone.now()
+    Document.objects.bulk_update(changes, ["staff_only", "hidden_by_staff", "groups", "release_at", "updated_at"])
+    by_job = {document.job_id: own for document, own in changes.items()}
+    waiting = list(IngestJob.objects.filter(id__in=list(filter(None, by_job))).exclude(access={}))
+    for job in waiting:
+        job.access |= to_json(by_job[job.id])
+    IngestJob.objects.bulk_update(waiting, ["access"])
+    revisions.announce(*changes)

@@ -79,12 +79,20 @@ def replace(document: Document, upload: Upload, version: DocumentVersion) -> Ing
 
     # The old text is served until the new is ready. Those whom this upload lets in must not see the old.
     pending: AccessChanges = {}
+    narrowed: dict[Document, AccessChanges] = {}
     if packed:
-        pending = waiting | upload.access
+        # After a failed upload the archive is open already, and its items are not.
+        is_behind = job.status == Status.FAILED
+        pending = waiting | (upload.access if is_behind else Access.of(document).without_idle_openings(upload.access))
+        narrowed = narrowed_items(document, pending)
+        if any(changes.get("staff_only") for changes in narrowed.values()):
+            pending.setdefault("staff_only", wanted.staff_only)
     elif document.version_id and not (unchanged and document.version_id == latest.id):
         meanwhile = Access.of(document).narrowed_by(wanted)
         pending, wanted = wanted.as_changes() if wanted != meanwhile else {}, meanwhile
     wanted.give_to(document)
+    if not upload.archive:
+        document.hidden_by_staff = upload.access.get("staff_only", document.hidden_by_staff)
 
     if unchanged:
         job.access = sharing.to_json(pending)
@@ -97,14 +105,28 @@ def replace(document: Document, upload: Upload, version: DocumentVersion) -> Ing
             document.source = name
             document.title = document.title if document.title_is_given else title_from(name)
         job = add_version(document, version, upload.file, pending)
+    if narrowed:
+        sharing.give_access(narrowed)
     announce(document)
     return job
+
+
+def narrowed_items(archive: Document, changes: AccessChanges) -> dict[Document, AccessChanges]:
+    """What shuts the old items at once, since the new archive may wait its turn or prove unreadable."""
+    narrowed = {}
+    for item in versions.locked_in_order().filter(archive=archive) if changes else []:
+        before = Access.of(item)
+        if closing := before.narrowed_by(before.changed(changes)).changes_from(before):
+            narrowed[item] = closing
+    return narrowed
 
 
 def describe(document: Document, title: str | None, metadata: dict[str, Any] | None) -> None:
     if title:
         document.title, document.title_is_given = title, True
-    if metadata is not None:
+    if metadata is not None and metadata != document.metadata:
+        if is_archive(document.source):  # Filters match items, never their archive.
+            document.items.filter(metadata=document.metadata).update(metadata=metadata)
         document.metadata = metadata
 
 

@@ -1,3 +1,5 @@
+import pytest
+
 from retrieval.models import Document
 from tests.courses.driving import GLAZE, KILN, address, job_of, sources, texts, upload
 from tests.courses.working import Worker
@@ -106,3 +108,98 @@ def test_an_item_that_staff_hid_stays_hidden_when_its_archive_is_opened(school):
     assert texts(api, school.course, "bisque celadon") == [KILN]
     api.patch(address(school.course, "a/key.txt"), {"visibility": "learners"})
     assert texts(api, school.course, "bisque celadon") == [KILN, GLAZE]
+
+
+LATER = "2099-01-01T00:00:00Z"
+TWO_FILES = make_zip({"kiln.txt": KILN, "key.txt": GLAZE})
+
+
+@pytest.mark.parametrize("limit", [{"visibility": "staff"}, {"release_at": LATER}, {"kind": "answer_key"}])
+def test_a_limit_sent_with_an_unreadable_archive_still_shuts_its_items(school, limit):
+    api = school.api(school.instructor)
+    upload(api, school.course, "a.zip", TWO_FILES, doc_id="a")
+
+    assert job_of(api, upload(api, school.course, "a.zip", "PK\3\4 torn", doc_id="a", **limit))["status"] == "failed"
+    assert texts(api, school.course, "bisque celadon") == []
+
+
+def test_an_archive_sent_to_another_group_is_shut_to_both_until_it_is_unpacked(school, monkeypatch):
+    api, groups = school.api(school.instructor), f"/api/v1/courses/{school.course.id}/groups"
+    first, second = (api.post(groups, {"name": name}).json()["id"] for name in ("First", "Second"))
+    upload(api, school.course, "a.zip", TWO_FILES, doc_id="a", groups=[first])
+    worker = Worker(monkeypatch)
+
+    upload(api, school.course, "a.zip", TWO_FILES, doc_id="a", groups=[second])
+    assert api.get(address(school.course, "a/key.txt")).json()["visibility"] == "staff"
+    worker.drain()
+    item = api.get(address(school.course, "a/key.txt")).json()
+    assert (item["visibility"], item["groups"]) == ("learners", [second])
+
+
+def test_an_item_hidden_by_its_own_upload_stays_hidden_when_its_archive_is_opened(school):
+    api = school.api(school.instructor)
+    upload(api, school.course, "a.zip", TWO_FILES, doc_id="a")
+    upload(api, school.course, "key.txt", GLAZE, doc_id="a/key.txt", visibility="staff")
+
+    api.patch(address(school.course, "a"), {"visibility": "learners"})
+    assert texts(api, school.course, "bisque celadon") == [KILN]
+
+
+def test_last_terms_key_stays_hidden_when_the_copied_archive_is_opened(school):
+    api = school.api(school.instructor)
+    upload(api, school.course, "a.zip", TWO_FILES, doc_id="a")
+    api.patch(address(school.course, "a/key.txt"), {"kind": "answer_key", "visibility": "learners"})
+    copy = api.post(f"/api/v1/courses/{school.course.id}/copies", {"title": "Spring"}).json()["id"]
+
+    api.patch(f"/api/v1/courses/{copy}/documents/a", {"visibility": "learners"})
+    found = api.post("/api/v1/search", {"course_id": copy, "query": "bisque celadon"}).json()["results"]
+    assert [hit["text"] for hit in found] == [KILN]
+
+
+@pytest.mark.parametrize("limit", [{"visibility": "staff"}, {"release_at": LATER}])
+def test_renaming_an_archives_folder_does_not_publish_what_was_kept_back(school, limit):
+    def version(folder):
+        packed = make_zip({f"{folder}/kiln.txt": KILN, f"{folder}/key.txt": GLAZE})
+        return job_of(api, upload(api, school.course, "a.zip", packed, doc_id="a", visibility="learners"))
+
+    api = school.api(school.instructor)
+    version("v1")
+    api.patch(address(school.course, "a/v1/key.txt"), limit)
+
+    for folder in ("v2", "v3"):
+        (warning,) = version(folder)["warnings"]
+        assert warning.startswith(f"{folder}/key.txt: It is staff-only")
+        assert sources(api, school.course, "bisque celadon") == [f"{folder}/kiln.txt"]
+
+
+def test_sending_an_archives_own_values_again_leaves_an_items_own(school):
+    api, archive, key = school.api(school.instructor), address(school.course, "a"), address(school.course, "a/key.txt")
+    upload(api, school.course, "a.zip", TWO_FILES, doc_id="a")
+    own = {"kind": "answer_key", "visibility": "learners", "release_at": LATER, "metadata": {"week": 9}}
+    api.patch(key, own)
+
+    assert api.patch(archive, api.get(archive).json() | {"title": "Autumn"}).status_code == 200
+    upload(api, school.course, "a.zip", TWO_FILES, doc_id="a", kind="material", release_at="")
+    assert {name: api.get(key).json()[name] for name in own} == own
+
+
+def test_an_archives_new_kind_and_metadata_reach_its_items(school):
+    api = school.api(school.instructor)
+    upload(api, school.course, "a.zip", TWO_FILES, doc_id="a")
+    api.patch(address(school.course, "a/key.txt"), {"metadata": {"week": 9}})
+
+    upload(api, school.course, "a.zip", TWO_FILES, doc_id="a", kind="assignment", due_at=LATER, metadata='{"week": 1}')
+    item = api.get(address(school.course, "a/kiln.txt")).json()
+    assert (item["kind"], item["due_at"]) == ("assignment", LATER)
+    assert texts(api, school.course, "bisque celadon", filters={"metadata": {"week": 1}}) == [KILN]
+
+
+def test_an_item_whose_own_group_is_deleted_stays_hidden_when_its_archive_is_opened(school):
+    api, groups = school.api(school.instructor), f"/api/v1/courses/{school.course.id}/groups"
+    group = api.post(groups, {"name": "Resits"}).json()["id"]
+    upload(api, school.course, "a.zip", TWO_FILES, doc_id="a")
+    api.patch(address(school.course, "a/key.txt"), {"groups": [group]})
+    api.delete(f"{groups}/{group}")
+
+    upload(api, school.course, "a.zip", TWO_FILES, doc_id="a", visibility="learners")
+    assert texts(api, school.course, "bisque celadon") == [KILN]

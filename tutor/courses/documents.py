@@ -18,7 +18,7 @@ from billing.limits import check_pages, require_active
 from retrieval import documents, jobs, uploads
 from retrieval.models import Document, IngestJob
 from retrieval.names import clean_name
-from retrieval.readers.formats import FORMATS, suffix_of
+from retrieval.readers.formats import FORMATS, is_archive, suffix_of
 from retrieval.sharing import AccessChanges
 from retrieval.storage import stored_pages
 from tutor.courses.access import Seat
@@ -72,6 +72,8 @@ def store(seat: Seat, file: File, name: str, suffix: str, doc_id: str | None, de
         job = uploads.store(seat.course.collection, upload)
         document = job.version.document
         fields = material_changes(details) | {"course": seat.course, "is_note": bool(suffix)}
+        if is_archive(job.version.file_name):
+            pass_to_items(document, details)
         Material.objects.update_or_create(document=document, defaults=fields)
         audit.record(
             "document.uploaded", by=seat.member, target=document, course=str(seat.course.id), **logged(details)
@@ -84,9 +86,8 @@ def update_document(seat: Seat, document: Document, **details: Unpack[Details]) 
     seat.require_instructor()
     access = access_changes(seat, details)
     document = documents.revise(document, access, title=details.get("title"), metadata=details.get("metadata"))
+    pass_to_items(document, details)
     Material.objects.filter(document=document).update(**material_changes(details))
-    if inherited := {name: value for name, value in details.items() if name in ("kind", "due_at")}:
-        Material.objects.filter(document__archive=document).update(**inherited)
     audit.record("document.changed", by=seat.member, target=document, course=str(seat.course.id), **logged(details))
     return document
 
@@ -148,6 +149,14 @@ def access_changes(seat: Seat, details: Details) -> AccessChanges:
 
 def material_changes(details: Details) -> dict[str, Any]:
     return {name: value for name, value in details.items() if name in MATERIAL_FIELDS}
+
+
+def pass_to_items(archive: Document, details: Details) -> None:
+    """Before the archive's own row changes. A value that it has already leaves the items' own as they are."""
+    for name, value in details.items():
+        if name in ("kind", "due_at"):
+            changing = Material.objects.filter(document=archive).exclude(**{name: value}).values("document")
+            Material.objects.filter(document__archive__in=changing).update(**{name: value})
 
 
 def logged(details: Details) -> dict[str, Any]:
