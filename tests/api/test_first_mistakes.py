@@ -133,3 +133,20 @@ def test_a_body_that_cannot_be_parsed_is_told_why(school):
     assert told(nested) == (400, "parse_error", "The JSON is nested too deeply.")
     status, code, detail = told(api.post("/api/v1/courses", '{"title": "Raku"}', content_type="text/plain"))
     assert (status, code, "Content-Type: application/json" in detail) == (415, "unsupported_media_type", True)
+
+
+def test_a_local_time_past_the_calendars_end_is_refused(school):
+    api = school.api(school.owner)
+    api.patch("/api/v1/organization", {"time_zone": "America/New_York"})
+
+    reply = send(api, school.course, "kiln.txt", KILN, release_at="9999-12-31T23:59:59")
+    assert told(reply) == (400, "invalid", "A time is out of range. Give a year between 2 and 9998.")
+
+
+def test_a_form_that_lacks_the_masking_switch_does_not_turn_it_off(school):
+    api = school.api(school.owner)
+    masking = f"/api/v1/documents/{upload(api, school.course, 'kiln.txt', KILN)['document_id']}/masking"
+    api.put(masking, {"masked": True})
+
+    assert told(api.put(masking, {"mask": "true"}, format="multipart"))[2] == "masked: This field is required."
+    assert api.get(masking).json() == {"masked": True}

@@ -156,3 +156,13 @@ def test_a_copy_has_to_be_given_a_title_of_its_own(school):
     browser.post(f"{course}/copy", {"copy-title": "Pottery 101, spring", "copy-shift_days": 0})
     listed = browser.get("/courses").context["sidebar_courses"]
     assert [each.title for each in listed] == ["Pottery 101", "Pottery 101, spring"]
+
+
+def test_a_release_time_past_the_calendars_end_is_refused(school, course):
+    school.organization.time_zone = "America/New_York"
+    school.organization.save()
+    document, client = add_document(school, "kiln.txt", KILN), school.client(school.instructor)
+
+    page = client.post(f"{course}/documents/{document.id}", {"title": "Kiln", "release_at": "9999-12-31T23:59"})
+    assert texts(school.api(school.learner), school.course, "bisque") == [KILN]
+    assert "Give a year between 2 and 9998." in page.text

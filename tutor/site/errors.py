@@ -92,7 +92,8 @@ def flatten(errors: object, path: str = "", field: Any = None) -> Iterator[tuple
         for inner in errors:
             yield from flatten(inner, path, field)
     elif isinstance(field, ChoiceField) and len(field.choices) <= CHOICES_LISTED:
-        yield path.lstrip("."), f"{errors} {_('Use one of: %s.') % ', '.join(map(str, field.choices))}"
+        advice = _("Use one of: %s.") % ", ".join(map(str, field.choices))
+        yield path.lstrip("."), f"{errors} {advice}"
     else:
         yield path.lstrip("."), str(errors)
 

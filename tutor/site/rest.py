@@ -36,6 +36,14 @@ class RateLimited(Problem):
         self.retry_after = allowance.resets_in
 
 
+def valid_data(serializer: BaseSerializer[Any]) -> Any:
+    try:
+        serializer.is_valid(raise_exception=True)
+    except OverflowError:  # The framework lets it through for a time that has no offset.
+        raise Problem("A time is out of range. Give a year between 2 and 9998.") from None
+    return serializer.validated_data
+
+
 class Endpoint(GenericAPIView[Any]):
     # The scope that a key needs. Unless set, it is "read" to look and "write" to change.
     scope: str | None = None
@@ -132,8 +140,7 @@ class Endpoint(GenericAPIView[Any]):
         checked = serializer(data=self.request.data, context=self.get_serializer_context(), **options)
         if slips := dict(self.slips(checked)):
             raise ValidationError(slips)
-        checked.is_valid(raise_exception=True)
-        return checked.validated_data
+        return valid_data(checked)
 
     def slips(self, serializer: Serializer[Any]) -> Iterator[tuple[str, str]]:
         """Input that would be dropped. What is left out takes its default, which is often the widest access."""
@@ -150,9 +157,7 @@ class Endpoint(GenericAPIView[Any]):
 
     def filters(self, serializer: type[BaseSerializer[Any]]) -> Any:
         """The request's query string, checked."""
-        checked = serializer(data=self.request.query_params)
-        checked.is_valid(raise_exception=True)
-        return checked.validated_data
+        return valid_data(serializer(data=self.request.query_params))
 
     def page_of(self, rows: Any, serializer: type[BaseSerializer[Any]]) -> Any:
         page = serializer(self.paginate_queryset(rows), many=True, context=self.get_serializer_context())

@@ -11,7 +11,7 @@ from retrieval.models import Document
 from tutor.chat import context_lines, privacy
 from tutor.courses.access import document_for
 from tutor.llm.models import Destination
-from tutor.site.fields import Text
+from tutor.site.fields import Switch, Text
 from tutor.site.rest import Endpoint
 
 
@@ -22,7 +22,7 @@ class TutorSettingsSerializer(serializers.Serializer[Any]):
 
 
 class MaskingSerializer(serializers.Serializer[Any]):
-    masked = serializers.BooleanField(help_text="Whether emails, phone and id numbers are masked for the model.")
+    masked = Switch(help_text="Whether emails, phone and id numbers are masked for the model.")
 
 
 class EstimateSerializer(serializers.Serializer[Any]):
