@@ -150,3 +150,8 @@ def test_a_form_that_lacks_the_masking_switch_does_not_turn_it_off(school):
 
     assert told(api.put(masking, {"mask": "true"}, format="multipart"))[2] == "masked: This field is required."
     assert api.get(masking).json() == {"masked": True}
+
+
+def test_options_is_told_the_methods_of_the_path(school):
+    reply = school.api(school.owner).options("/api/v1/search")
+    assert (reply.status_code, reply.json()["code"], reply["Allow"]) == (405, "method_not_allowed", "POST")

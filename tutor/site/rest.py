@@ -45,6 +45,8 @@ def valid_data(serializer: BaseSerializer[Any]) -> Any:
 
 
 class Endpoint(GenericAPIView[Any]):
+    # No OPTIONS: the framework's reply to it needs a queryset and a serializer, and the schema says more.
+    http_method_names = ["get", "head", "post", "put", "patch", "delete"]
     # The scope that a key needs. Unless set, it is "read" to look and "write" to change.
     scope: str | None = None
     # False for a POST that creates nothing, which then ignores Idempotency-Key.

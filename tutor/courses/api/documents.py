@@ -97,10 +97,10 @@ class DocumentDetail(Endpoint):
     def patch(self, request: Request, course_id: UUID, doc_id: str) -> Response:
         """Takes effect at once."""
         seat = instructor_seat_in(self.member, course_id)
-        document, details = document_named(seat, doc_id), self.validated(DetailsSerializer)
-        if "content" in request.data or "file" in request.data:
+        document = document_named(seat, doc_id)
+        if isinstance(request.data, dict) and request.data.keys() & {"content", "file"}:
             raise Problem("To replace the text, send it to /ingest/document with this `doc_id`.")
-        documents.update_document(seat, document, **details)
+        documents.update_document(seat, document, **self.validated(DetailsSerializer))
         return described(seat, doc_id)
 
     @extend_schema(operation_id="delete_document")
