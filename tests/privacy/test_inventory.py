@@ -35,5 +35,5 @@ def test_no_relation_keeps_a_member_from_being_erased():
 
 
 def test_each_app_with_members_rows_holds_either_their_account_or_their_history():
-    apps = {model._meta.app_label for model in set(inventory.paths_to_member()) & set(inventory.tenant_models())}
+    apps = {model._meta.app_label for model in inventory.paths_to_member()}
     assert apps - inventory.ACCOUNT_APPS == HISTORY_APPS, "Should erasing one's history delete this app's rows?"

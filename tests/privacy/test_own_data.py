@@ -1,8 +1,12 @@
+from pathlib import Path
+
 import pytest
+from django.apps import apps
 
 from accounts.models import AuditEntry, Member
 from tests.accounts.steps import PASSWORD, give_password, invite
 from tests.chat.asking import Asker, stock
+from tests.database import execute
 from tests.insights.asking import gaps_of, rate, send
 from tests.privacy.exports import rows, tables_holding, unzipped
 from tutor.courses.access import instructor_seat_in
@@ -44,6 +48,15 @@ def test_an_export_holds_all_that_is_ones_own_and_nothing_else(school, ask):
     for other in ("numbat", str(school.assistant.id), school.learner.password, school.learner.api_keys.get().digest):
         assert other not in everything
     assert AuditEntry.objects.filter(action="member.exported", actor_id=school.learner.id).exists()
+
+
+@pytest.mark.parametrize("export", ["me", "organization"])
+def test_an_export_reads_no_table_outside_the_organizations_schema(school, export):
+    files = unzipped(school.api(school.owner).get(f"/api/v1/{export}/export"))
+    models = [apps.get_model(Path(name).stem) for name in files if name.startswith("data/")]
+    schema = school.organization.schema_name
+    own = {name for (name,) in execute(f"SELECT tablename FROM pg_tables WHERE schemaname = '{schema}'")}
+    assert "accounts_member" in {model._meta.db_table for model in models} <= own
 
 
 def test_an_export_withholds_the_words_of_a_document_that_has_been_closed(school, ask):

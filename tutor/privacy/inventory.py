@@ -53,9 +53,11 @@ def exported_fields(model: type[Model]) -> list[str]:
 
 @cache
 def paths_to_member() -> dict[type[Model], list[str]]:
-    paths = defaultdict(list)
+    """Operators are members too, so some relations lead from shared tables. Those rows are no organization's."""
+    paths, own = defaultdict(list), set(tenant_models())
     for model, lookup in dependants(Member):
-        paths[model].append(lookup)
+        if model in own:
+            paths[model].append(lookup)
     return dict(paths)
 
 
