@@ -40,13 +40,14 @@ def back_up(destination: Path) -> int:
         draft.touch(mode=0o600)
         with zipfile.ZipFile(draft, "w") as archive:
             # Files are copied before the dump, which keeps those deleted during it, and after, which adds new ones.
-            saved = _save_files(archive, skip=set())
+            saved: dict[str, zipfile.ZipInfo] = {}
+            _save_files(archive, saved)
             with (
                 archive.open(DATABASE, "w", force_zip64=True) as dump,
                 _client("pg_dump", "--format=custom", stdout=subprocess.PIPE) as output,
             ):
                 shutil.copyfileobj(output, dump)
-            saved |= _save_files(archive, skip=saved)
+            _save_files(archive, saved)
             archive.writestr(SECRET_KEY, settings.SECRET_KEY)
             archive.writestr(MANIFEST, json.dumps({"format": FORMAT, "made_at": timezone.now().isoformat()}))
         with draft.open("rb") as written:
@@ -107,19 +108,20 @@ def _restore_secret_key(key: str) -> None:
         )
 
 
-def _save_files(archive: zipfile.ZipFile, skip: set[str]) -> set[str]:
-    saved = set()
+def _save_files(archive: zipfile.ZipFile, saved: dict[str, zipfile.ZipInfo]) -> None:
+    """Adds to `saved` the files that it lacks, and those that were still being written when it got them."""
     for name in _stored_files(""):
-        if name in skip:
-            continue
         try:
+            if name in saved and saved[name].file_size == default_storage.size(name):
+                continue
             content = default_storage.open(name)
         except FileNotFoundError:  # Deleted since it was listed.
             continue
+        if name in saved:  # zipfile cannot remove a member, but readers see only those that its directory lists.
+            archive.filelist.remove(archive.NameToInfo.pop(FILES + name))
         with content, archive.open(FILES + name, "w", force_zip64=True) as copy:
             shutil.copyfileobj(content, copy)
-        saved.add(name)
-    return saved
+        saved[name] = archive.getinfo(FILES + name)
 
 
 def _stored_files(folder: str) -> Iterator[str]:
