@@ -34,6 +34,11 @@ SAVED = {
         '"First name",Surname,"ID number","Email address",Role,Groups\n'
         "José,Müller,7,jose@x.edu,Non-editing teacher,Lab 1\nZoë,O'Neil,8,z.o'neil@x.edu,Student,\n"
     ).encode(),
+    "google workspace": CLEAN.replace("name,email", "Name [Required],Email Address [Required]").encode(),
+    "with parents": (
+        "Student Name,Parent Email,Email (school),Roles,Group name\n"
+        "José Müller,a@home.example,jose@x.edu,TA,Lab 1\nZoë O'Neil,b@home.example,z.o'neil@x.edu,Student,\n"
+    ).encode(),
     "canvas": (
         "Student,ID,SIS Login ID,Section,Role\n"
         "José Müller,7,jose@x.edu,Lab 1,TaEnrollment\nZoë O'Neil,8,z.o'neil@x.edu,,StudentEnrollment\n"
@@ -62,6 +67,10 @@ def test_a_pasted_list_takes_what_mail_programs_and_spreadsheets_give():
     ]
 
 
+def test_a_section_and_a_group_both_count():
+    assert parse("Email,Section,Group\na@x.edu,Monday,Team 2").people[0].groups == ("Team 2", "Monday")
+
+
 def test_a_roster_copied_from_a_chatbot_loses_its_fence():
     assert parse("```csv\nemail,name\nana@x.example,Ana\n```\n") == Roster([Person("ana@x.example", "Ana")])
 
@@ -82,6 +91,7 @@ def test_lines_that_cannot_be_used_are_named():
     [
         (b"PK\x03\x04 a workbook", "Save as"),
         (b"name\nAda", "Nobody could be read"),
+        (b"Year 9\nName;Contact;Parent\nAda;a@x.edu;b@home.example", "Line 2 has headings, but none is Email"),
         (b'email,name\na@x.edu,"Ada\nb@x.edu,Bo\nc@x.edu,Cy', "quotation mark"),
         (b"x" * 3_000_000, "2 MB"),
         (" ".join(f"{n}@x.edu" for n in range(MAX_PEOPLE + 1)), "5000 people"),

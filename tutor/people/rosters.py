@@ -23,15 +23,17 @@ MAX_LINES = 4 * MAX_PEOPLE
 HEADING_LINES = 20
 ABOVE_HEADING = "above the heading"
 DELIMITERS = ",;\t|"
+WHOSE = "student|user|school|primary|work|institution(al)?|university|college|campus"
 # Matched against a heading's letters alone. Where two columns give an address, the one named first here is used.
 HEADINGS = {
-    "email": r"(student|user|school|primary|work)?(e?mail|courriel|correo(electr[oó]nico)?)(address|adresse|id)?",
+    "email": rf"({WHOSE})?(e?mail|courriel|correo(electr[oó]nico)?)(address|adresse|id)?({WHOSE}|value)?",
     "login": r"(sis)?login(id)?|username",
     "name": r"(full|display|student|learner)?name|student|learner",
     "first": r"(first|given|fore|vor)name|first|pr[eé]nom|nombre",
     "last": r"(last|family|sur|nach)name|last|nom|apellidos?",
-    "role": r"(course)?rol(l?e)?",
-    "groups": r"groups?|sections?|gruppe|groupe|grupo",
+    "role": r"(course)?rol(l?e|es)?",
+    "groups": r"groups?|groupname|gruppe|groupe|grupo",
+    "sections": r"sections?|sectionname",
 }
 ROLE_WORDS = {
     "student": "learner",
@@ -111,8 +113,8 @@ def letters(text: str) -> str:
 
 
 def columns_in(row: list[str]) -> dict[str, int]:
-    """Empty unless this is the heading row."""
-    headings = [letters(cell) for cell in row]
+    """Empty unless this reads as a row of headings."""
+    headings = [letters(cell).removesuffix("required") for cell in row]
     columns = {
         meaning: index
         for index, heading in reversed(list(enumerate(headings)))
@@ -121,7 +123,7 @@ def columns_in(row: list[str]) -> dict[str, int]:
     }
     if "login" in columns:
         columns.setdefault("email", columns.pop("login"))
-    return columns if "email" in columns and "@" not in "".join(row) else {}
+    return {} if "@" in "".join(row) else columns
 
 
 def rows_of(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -140,11 +142,24 @@ def unclosed_quote(line: int) -> UnreadableRoster:
     return UnreadableRoster(_("A quotation mark on line %d is never closed. Remove it and try again.") % line)
 
 
+def heading_of(text: str) -> tuple[dict[str, int], int, str]:
+    """Its columns, line and delimiter. A plain list has no columns."""
+    head = "\n".join(line[:2000] for line in text.split("\n", HEADING_LINES)[:HEADING_LINES])
+    rows = [(row, line, mark) for mark in DELIMITERS for line, row in rows_of(head, mark)]
+    if found := [(columns, line, mark) for row, line, mark in rows if "email" in (columns := columns_in(row))]:
+        return max(found, key=lambda heading: len(heading[0]))
+    # Read as a plain list, a table would lose its roles and groups, and a column of parents would be invited too.
+    first_address = head.partition("@")[0].count("\n") + 1
+    for row, line, _mark in rows:
+        if line < first_address and len(row) > 1 and columns_in(row):
+            message = _("Line %d has headings, but none is Email. Give the column of addresses that heading.")
+            raise UnreadableRoster(message % line)
+    return {}, 0, ""
+
+
 def table_rows(text: str) -> list[tuple[int, dict[str, str]]]:
     """The rows under a heading row that names an email column. Empty if there is no such heading."""
-    head = "\n".join(line[:2000] for line in text.split("\n", HEADING_LINES)[:HEADING_LINES])
-    found = [(columns_in(row), line, mark) for mark in DELIMITERS for line, row in rows_of(head, mark)]
-    columns, start, delimiter = max(found, key=lambda heading: len(heading[0]), default=({}, 0, ""))
+    columns, start, delimiter = heading_of(text)
     rows = []
     for line, row in rows_of(text, delimiter) if columns else ():
         # What follows an open quotation mark is read as one cell, and the people in it would be lost.
@@ -152,7 +167,7 @@ def table_rows(text: str) -> list[tuple[int, dict[str, str]]]:
             raise unclosed_quote(line)
         if line < start and "@" in "".join(row):
             rows.append((line, {ABOVE_HEADING: ""}))
-        elif line > start and not columns_in(row):
+        elif line > start and "email" not in columns_in(row):
             rows.append((line, {meaning: row[index] for meaning, index in columns.items() if index < len(row)}))
     return rows
 
@@ -180,7 +195,8 @@ def person_from(cells: dict[str, str], roles: Mapping[str, str]) -> Person:
     first, last, whole = (cells.get(meaning, "") for meaning in ("first", "last", "name"))
     # Beside a column of first names, one called "Name" may hold either surnames or whole names.
     name = whole if whole and first in whole else f"{first} {last or whole}"
-    groups = tuple(filter(None, (" ".join(group.split()) for group in re.split(r"[;|\n]", cells.get("groups", "")))))
+    listed = re.split(r"[;|\n]", f"{cells.get('groups', '')}|{cells.get('sections', '')}")
+    groups = tuple(filter(None, (" ".join(group.split()) for group in listed)))
     if any(len(group) > 100 for group in groups):
         raise ValidationError(_("a group's name may have 100 characters at most."))
     return Person(
