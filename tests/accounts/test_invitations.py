@@ -43,6 +43,16 @@ def test_a_roster_enrols_members_invites_the_rest_and_can_be_sent_again(school):
     assert follow(school, link).reply.status_code == 410
 
 
+def test_a_second_list_adds_to_a_waiting_invitation_and_takes_nothing_from_it(school):
+    invite(school, school.instructor, f"email,role,group\n{ADA},TA,Lab 1")
+    [second] = invite(school, school.instructor, f"email,group\n{ADA},Lab 2")
+    [third] = invite(school, school.instructor, ADA)
+
+    assert third["result"] == "already_invited"
+    seat = signed_in(follow(school, second["link"])).enrolments.get()
+    assert (seat.role, {group.name for group in seat.groups.all()}) == ("assistant", {"Lab 1", "Lab 2"})
+
+
 def test_one_invitation_opened_twice_at_once_makes_one_account(school):
     [invited] = invite(school, school.instructor, ADA)
     browsers = at_once(*[lambda: follow(school, invited["link"])] * 2)

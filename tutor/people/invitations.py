@@ -52,7 +52,7 @@ def offered_by(invitation: Invitation) -> Rights:
 
 @transaction.atomic
 def invite(seat: Seat, people: Sequence[Person], role: str) -> list[Outcome]:
-    """Sending the same list again changes nothing, and the links already given out keep working."""
+    """A list only adds, to seats and to invitations. Sent again it changes nothing, and its links keep working."""
     take_turns()
     course = seat.course
     require_open(course)
@@ -73,9 +73,10 @@ def invite(seat: Seat, people: Sequence[Person], role: str) -> list[Outcome]:
             results[person.email] = Result.ALREADY_THERE
         elif member and (member.email_confirmed or member.id in vouched):
             results[person.email], granted[member] = Result.ADDED, rights
-        elif offered.get(person.email) == rights:
+        elif person.email in offered and offered[person.email].include(rights):
             results[person.email] = Result.ALREADY_INVITED
         else:
+            rights |= offered.get(person.email, rights)
             results[person.email] = Result.INVITED
             invitations.append(
                 Invitation(email=person.email, name=person.name, role=rights.role, group_ids=list(rights.group_ids))
