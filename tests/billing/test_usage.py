@@ -149,3 +149,18 @@ def test_every_limit_stops_a_question_before_the_model_is_called(school, anthrop
     assert (anthropic.calls, Decimal(usage(school)["cost"]["used"])) == ([], 0)
     assert asker("When is the final exam?")["outcome"] == "answered"
     assert usage(school)["questions"] == {"limit": 10, "used": 1, "reserved": 0}
+
+
+def test_limits_and_periods_are_read_as_people_type_them(school):
+    pages, api = school.client(school.owner), school.api(school.owner)
+
+    def saved(typed):
+        for number in ("7", typed):
+            pages.post("/usage/limits/learners", {"questions": number})
+            pages.post("/data", {"conversation_days": number})
+        limit = api.get("/api/v1/usage/limits").json()["learner_daily_limit"]
+        return limit, api.get("/api/v1/privacy").json()["conversation_days"]
+
+    assert {saved(typed) for typed in (" 1000 ", "1.000", "1,000", "1\u202f000", "1'000")} == {(1000, 1000)}
+    assert {saved(typed) for typed in ("1,5", "1.00", "0.500", "1.000,5", "ten")} == {(7, 7)}
+    assert saved("") == (None, None)

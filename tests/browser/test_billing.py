@@ -4,9 +4,10 @@ from types import SimpleNamespace
 from playwright.sync_api import expect
 
 from accounts.roles import first_owner
-from billing.models import Plan
+from billing.models import Pack, Plan
 from tenants.context import enter
 from tenants.models import Organization
+from tests.billing.test_operators import EMAIL, create_operator
 from tests.browsing import accessibility_violations
 from tests.chat.asking import stock
 from tutor.courses.models import Course
@@ -69,3 +70,21 @@ def test_sign_up_pay_reach_the_limit_buy_a_pack_and_go_on(browse, server, stripe
     page.goto(f"{east.url}/usage")
     expect(page.get_by_role("img", name="Questions over time")).to_contain_text("Pottery: 2")
     assert accessibility_violations(page) == []
+
+
+def test_a_price_typed_with_a_comma_is_not_sold_at_a_hundred_times_as_much(browse, server, stripe):
+    page = browse(SimpleNamespace(url=server))
+    page.goto("/admin/billing/pack/add/")
+    page.locator("[name=username]").fill(EMAIL)
+    page.locator("[name=password]").fill(create_operator())
+    page.keyboard.press("Enter")
+    for name, typed in {"slug": "small", "questions": "2.000", "budget": "$20", "price": "49,50"}.items():
+        page.locator(f"[name={name}]").press_sequentially(typed)
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("with no comma")).to_be_visible()
+
+    page.locator("[name=price]").fill("49.50")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("was added successfully")).to_be_visible()
+    assert Pack.objects.values_list("questions", "budget").get(slug="small") == (2000, 20)
+    assert [price["unit_amount"] for price in stripe.all("price", metadata={"pack": "small"})] == [4950]

@@ -4,10 +4,11 @@ from typing import Any
 from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.admin.widgets import AdminSplitDateTime
-from django.db.models import DateTimeField, QuerySet
+from django.db.models import DateTimeField, DecimalField, IntegerField, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
+from accounts.amounts import DecimalAmountField, WholeNumberField
 from billing.models import Account, DailySpend, DailyUsage, LanguageModel, Pack, Plan, Purchase, Review
 from billing.payments import catalogue, syncing
 from billing.payments.client import StripeUnavailable
@@ -28,6 +29,10 @@ FROM_STRIPE = (
     "pack_questions",
     "synced_at",
 )
+TYPED_NUMBERS: dict[Any, Any] = {
+    IntegerField: {"form_class": WholeNumberField, "widget": WholeNumberField.widget},
+    DecimalField: {"form_class": DecimalAmountField},
+}
 
 
 def money(amount: Decimal) -> str:
@@ -85,7 +90,10 @@ class AccountAdmin(KeptByTheService, admin.ModelAdmin[Account]):
         ),
         ("Stripe", {"fields": ["stripe_customer", *FROM_STRIPE]}),
     ]
-    formfield_overrides = {DateTimeField: {"widget": AdminSplitDateTime({"aria-label": "Trial ends at"})}}
+    formfield_overrides = {
+        **TYPED_NUMBERS,
+        DateTimeField: {"widget": AdminSplitDateTime({"aria-label": "Trial ends at"})},
+    }
     inlines = [PurchaseInline]
     actions = ["read_from_stripe"]
 
@@ -137,6 +145,8 @@ class AccountAdmin(KeptByTheService, admin.ModelAdmin[Account]):
 
 
 class OfferAdmin(admin.ModelAdmin[Any]):
+    formfield_overrides = TYPED_NUMBERS
+
     def get_readonly_fields(self, request: HttpRequest, obj: object = None) -> list[str]:
         return ["slug"] if obj else []
 
@@ -174,6 +184,7 @@ class PackAdmin(OfferAdmin):
 
 @admin.register(LanguageModel, site=site)
 class LanguageModelAdmin(admin.ModelAdmin[LanguageModel]):
+    formfield_overrides = TYPED_NUMBERS
     list_display = [
         "id",
         "input_price",

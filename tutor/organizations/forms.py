@@ -1,6 +1,7 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from accounts.amounts import WholeNumberField
 from accounts.forms import ExpiryForm
 from accounts.models import Scope, SingleSignOn
 from tenants.models import Organization
@@ -56,7 +57,7 @@ class KeyForm(ExpiryForm):
     scopes = forms.MultipleChoiceField(
         label=_("Scopes"), choices=Scope.choices, initial=[Scope.ASK, Scope.READ], widget=forms.CheckboxSelectMultiple
     )
-    calls_per_minute = forms.IntegerField(
+    calls_per_minute = WholeNumberField(
         label=_("Calls a minute"),
         required=False,
         min_value=1,

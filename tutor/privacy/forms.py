@@ -2,12 +2,13 @@ from django import forms
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from accounts.amounts import WholeNumberField
 from accounts.models import Member
 from tutor.privacy.models import LONGEST_RETENTION
 
 
 class RetentionForm(forms.Form):
-    conversation_days = forms.IntegerField(
+    conversation_days = WholeNumberField(
         label=_("Days to keep each question and its answer"),
         required=False,
         min_value=1,

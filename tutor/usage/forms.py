@@ -1,5 +1,7 @@
 from django import forms
 
+from accounts.amounts import WholeNumberField
+
 LONGEST_REPORT_DAYS = 366
 LARGEST_LIMIT = 100_000_000
 
@@ -9,7 +11,7 @@ class PeriodForm(forms.Form):
 
 
 class LimitForm(forms.Form):
-    questions = forms.IntegerField(min_value=0, max_value=LARGEST_LIMIT, required=False)
+    questions = WholeNumberField(min_value=0, max_value=LARGEST_LIMIT, required=False)
 
 
 class PlanForm(forms.Form):
