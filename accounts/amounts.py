@@ -4,7 +4,6 @@ They are text boxes, since a browser's number box drops a comma as it is typed, 
 """
 
 import re
-from decimal import Decimal
 from typing import Any
 
 from django import forms
@@ -35,5 +34,5 @@ class DecimalAmountField(forms.DecimalField):
     widget = forms.TextInput
     default_error_messages = {"invalid": _("Enter an amount such as 1490.50, with no comma.")}
 
-    def to_python(self, value: Any) -> Decimal | None:
+    def to_python(self, value: Any) -> Any:
         return super().to_python(value.strip().removeprefix("$") if isinstance(value, str) else value)
