@@ -48,7 +48,7 @@ def warn_owners() -> None:
     if cost.has_reached(NEARLY):
         subject = _("%(percent)d%% of your spending limit is used") % {"percent": NEARLY}
         text = _("Answers, quizzes and cancelled questions all count towards it. The tutor stops at that limit.")
-        notify(terms.account, f"cost {NEARLY} {key}", subject, f"{text} {how_to_get_more()}")
+        notify(terms.account, f"cost {NEARLY} {key} {terms.budget}", subject, f"{text} {how_to_get_more()}")
 
 
 def warn_of_spent_budget(terms: Terms, usage: MonthUsage) -> None:

@@ -292,6 +292,11 @@ def test_owners_are_mailed_when_the_budget_stops_the_tutor(school, settings, mai
         "Your spending limit is reached",
     ]
 
+    set_account(school, monthly_budget=Decimal("0.25"))
+    ask(school, 4)
+    run_chores()
+    assert [mail.subject for mail in mailoutbox[2:]] == ["80% of your spending limit is used"]
+
 
 def test_a_reservation_never_reads_the_ledger(school):
     ask(school)
