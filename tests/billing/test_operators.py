@@ -169,6 +169,13 @@ def test_an_operator_grants_a_plan_until_a_date(operator, school, stripe):
     assert (usage(school)["standing"], usage(school)["questions"]["limit"]) == ("granted", 8000)
 
 
+def test_an_organization_s_page_says_whether_its_payment_was_charged_back(operator, school):
+    for is_disputed, word in ((False, "No"), (True, "Yes")):
+        set_account(school, is_disputed=is_disputed)
+        page = operator.get(f"/admin/billing/account/{school.organization.id}/change/").text
+        assert re.search(r"charged back:</label>\s*<div[^>]*>(\w+)", page)[1] == word
+
+
 def test_saving_a_pack_publishes_it(operator, stripe):
     operator.post("/admin/billing/pack/add/", {"slug": "small", "questions": 100, "budget": "2", "price": "5"})
 

@@ -25,7 +25,7 @@ FROM_STRIPE = (
     "period_end",
     "cancel_at",
     "past_due_since",
-    "is_disputed",
+    "latest_payment_charged_back",
     "pack_questions",
     "synced_at",
 )
@@ -120,6 +120,10 @@ class AccountAdmin(KeptByTheService, admin.ModelAdmin[Account]):
         terms = terms_of(account, timezone.now())
         label = str(terms.standing.label)
         return label if terms.is_trial or not terms.plan else f"{terms.plan}: {label}"
+
+    def latest_payment_charged_back(self, account: Account) -> str:
+        """In words, since the admin's icon for False is a red cross, which reads as trouble."""
+        return "Yes" if account.is_disputed else "No"
 
     @admin.display(ordering="month_questions")
     def questions(self, account: Any) -> str:
