@@ -43,6 +43,12 @@ def test_create_org_prints_a_link_that_signs_the_owner_in_once(database):
     assert len(schemas()) == 3
 
 
+@pytest.mark.parametrize(("option", "value"), [("--name", " "), ("--questions", "-4")])
+def test_create_org_names_the_option_that_it_refuses(database, option, value):
+    with pytest.raises(CommandError, match=f"^{option}: "):
+        create_org("east", "--owner", "head@east.example", option, value)
+
+
 def test_the_operator_can_let_a_locked_out_owner_back_in(school):
     intruder, output = school.client(school.owner), io.StringIO()
     call_command("sign_in_link", "north", school.owner.email, "--reset", stdout=output)

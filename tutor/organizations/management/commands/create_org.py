@@ -15,6 +15,13 @@ from tenants.problems import Problem
 from tutor.organizations.provisioning import provision
 
 LABELS = {"url": "Address", "login_url": "Sign in (works once)", "api_url": "API", "api_key": "API key (shown once)"}
+OPTIONS = {"name": "--name", "monthly_questions": "--questions", "stripe_customer": "--stripe-customer"}
+
+
+def with_options_named(error: ValidationError) -> str:
+    if not hasattr(error, "error_dict"):
+        return " ".join(error.messages)
+    return " ".join(f"{OPTIONS.get(field, field)}: {' '.join(causes)}" for field, causes in error.message_dict.items())
 
 
 class Command(BaseCommand):
@@ -33,7 +40,7 @@ class Command(BaseCommand):
         try:
             made = self.create(**options)
         except ValidationError as error:
-            raise CommandError(" ".join(error.messages)) from None
+            raise CommandError(with_options_named(error)) from None
         except Problem as error:
             raise CommandError(str(error)) from None
         lines = (f"{label}: {made[name]}" for name, label in LABELS.items())
