@@ -248,6 +248,27 @@ def test_a_lapsed_organization_reads_but_neither_asks_nor_adds(stripe, school, s
     assert standing(school) == ("active", "class", 2500)
 
 
+def test_a_lapsed_organization_can_still_hide_names_and_demote_staff(stripe, school):
+    api = school.api(school.owner)
+    seat = f"/api/v1/courses/{school.course.id}/enrolments/{school.assistant.enrolments.get().id}"
+    api.patch("/api/v1/organization", {"staff_see_names": True})
+    set_account(school, trial_ends_at=timezone.now())
+
+    assert api.patch("/api/v1/organization", {"staff_see_names": False}).json()["staff_see_names"] is False
+    assert api.patch(seat, {"role": "learner"}).json()["role"] == "learner"
+    assert api.patch(seat, {"role": "assistant"}).status_code == 402
+
+
+def test_a_lapsed_organization_s_usage_page_shows_what_it_used_and_no_meter_at_zero(stripe, school, subscription):
+    ask(school, 2)
+    stripe.cancel(subscription)
+    stripe.deliver()
+
+    page = school.client(school.owner).get("/usage").text
+    assert "Pottery 101: 2" in page
+    assert [words for words in ("Since", "$0.00", "No limit", "This month") if words in page] == []
+
+
 def test_a_pack_is_granted_only_once_it_is_paid(stripe, school, subscription):
     session = start_checkout(stripe, school, "pack", pack="thousand")
     stripe.pay(session, payment_status="unpaid")

@@ -10,7 +10,6 @@ from django.utils.translation import gettext as _
 from accounts import audit
 from accounts.models import Member
 from accounts.roles import require_admin
-from billing.limits import require_active
 from tenants.context import current_organization
 from tenants.models import Organization
 
@@ -25,7 +24,6 @@ def time_zones() -> list[str]:
 @transaction.atomic
 def change_settings(*, by: Member, **values: object) -> Organization:
     require_admin(by)
-    require_active()
     organization = current_organization()
     changes = {name: values[name] for name in FIELDS if name in values and values[name] != getattr(organization, name)}
     if changes.get("time_zone", "UTC") not in time_zones():

@@ -116,10 +116,10 @@ def change_enrolment(
     seat: Seat, enrolment: Enrolment, *, role: str | None = None, group_ids: Collection[UUID] | None = None
 ) -> None:
     take_turns()
-    require_active()
     enrolment.role = enrolment_in(seat, enrolment.id).role
     member, role = enrolment.member, role or enrolment.role
     if RANKS.index(role) > RANKS.index(enrolment.role):
+        require_active()
         require_known(member, seat.course)
     if role != CourseRole.INSTRUCTOR:
         keep_an_instructor(seat, enrolment)
