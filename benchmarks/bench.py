@@ -57,9 +57,6 @@ class Bench(ExitStack):
     def timed_files(self) -> list[Path]:
         return sorted(self.timed_set.glob("docs/*/*"))
 
-    def timed_questions(self) -> list[dict[str, Any]]:
-        return self.judge.questions_of(self.timed_set, "answerable", self.options.timed)
-
 
 def show(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]], *notes: str, digits: int = 3) -> None:
     table = tabulate(rows, headers, tablefmt="github", floatfmt=f".{digits}f", missingval="-")

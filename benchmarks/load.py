@@ -26,7 +26,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from benchmarks.bench import show
 from benchmarks.campus import Campus, School, campus_of, questions_in
 from benchmarks.peers import PEERS, score_peer
-from benchmarks.traffic import Asking, arrivals, distinct, most_at_once
+from benchmarks.traffic import Asking, arrivals, distinct, most_open, most_streaming
 from retrieval.programs import cache_dir
 from tutor.local import postgres
 
@@ -35,7 +35,7 @@ PEER_QUESTIONS = 20
 SLOW_ANSWER_SECONDS = 30
 REFUSED_AT_MOST = 0.02  # These never stream, so that many more are asked.
 HEADERS = [
-    *("", "asked", "served", "503", "errors", "shed", "first text p50, s", "p95, s", "most streaming"),
+    *("", "asked", "served", "503", "errors", "shed", "first text p50, s", "p95, s", "most open", "most streaming"),
     *("CPU ms each: web", "PostgreSQL", "connections", "web and worker, MiB"),
 ]
 
@@ -96,7 +96,7 @@ class Run:
         self.rows.append(
             [
                 *(name, len(asked), len(served), turned_away, len(asked) - len(served) - turned_away),
-                *(f"{spent['shed'] / len(served):.0%}", waits[9], waits[18], most_at_once(served)),
+                *(f"{spent['shed'] / len(served):.0%}", waits[9], waits[18], most_open(served), most_streaming(served)),
                 *(round(1000 * spent[service] / len(served)) for service in ("web", "postgres")),
                 *(watch.connections, watch.memory // 2**20),
             ]

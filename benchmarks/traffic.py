@@ -92,7 +92,15 @@ async def arrivals(url: str, askings: Iterator[Asking], rate: float, seconds: fl
         return await asyncio.gather(*tasks)
 
 
-def most_at_once(askings: Sequence[Asking]) -> int:
+def most_open(askings: Sequence[Asking]) -> int:
+    """Requests between being sent and their end, whether they still wait for their turn or not."""
+    return most_overlapping([(one.sent, one.ended) for one in askings])
+
+
+def most_streaming(askings: Sequence[Asking]) -> int:
     """Answers between their first text and their end."""
-    spans = [(one.sent + one.first_text, one.ended) for one in askings if one.first_text is not None]
+    return most_overlapping([(one.sent + one.first_text, one.ended) for one in askings if one.first_text is not None])
+
+
+def most_overlapping(spans: Sequence[tuple[float, float]]) -> int:
     return max((sum(start <= moment < end for start, end in spans) for moment, _ in spans), default=0)

@@ -62,10 +62,10 @@ GLOSSARY = {
     "exam": r"(?<=\b(?i:the|a|our) )final(?= *(?:$|[?.,]|(?:is|be|worth|count|cover|cumulative|on|for|in|and|or)\b))",
     "problem set": r"(?i:p-?sets?)",
     "homework": r"(?i:hws?)",
-    "instructor": r"(?i:prof)(?!\.)|(?<=\b(?i:who) )(?:teaches|is teaching)(?= (?:this|the|our) (?:course|class))"
+    "instructor": r"(?i:profs?)(?!\.)|(?<=\b(?i:who) )(?:teaches|is teaching)(?= (?:this|the|our) (?:course|class))"
     # "The professor" of this course: not "a professor", nor "Professor Snape" or "the professor in Harry Potter".
     r"|(?<=(?i:^|\b(?:the|my|our|el|la|mi|le|mon|notre|der|die|mein|unser|il|o|кто|наш) ))"
-    r"(?i:professor|profesora?|professeure?|docente|dozent(?:in)?|преподаватель)"
+    r"(?i:professors?|profesora?|professeure?|docente|dozent(?:in)?|преподаватель)"
     r"(?!\.? (?:(?:of|in|from|at|en|de|dans|aus|für|di|в|из) )?\p{Lu}\p{Ll})",
     "prerequisite": r"(?i:pre-?reqs?)",
 }

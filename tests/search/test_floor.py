@@ -90,6 +90,8 @@ def test_a_terse_turn_on_the_same_subject_is_helped_over_the_floor_and_a_new_sub
         ("How much is the final worth?", "Final exam"),
         ("Who teaches this course?", "Okafor"),
         ("Who is the professor?", "Okafor"),
+        ("whats the profs email", "okafor@"),
+        ("what is the professors email", "okafor@"),
         ("¿Quién es el profesor?", "Okafor"),
         ("¿Quién es el profesor de este curso?", "Okafor"),
         ("any prereqs?", "CS 101"),

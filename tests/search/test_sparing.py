@@ -39,11 +39,24 @@ def test_it_would_have_chosen_the_same_passage_and_only_raised_the_margin(potter
     assert 0 < spared.margin < in_full.margin
 
 
-def test_when_shed_it_reads_a_few_passages_before_a_refusal(pottery, monkeypatch):
-    counts, score = [], OnnxReranker.score
+@pytest.fixture
+def counts(pottery, monkeypatch):
+    """How many passages the reranker has read each time."""
+    read, score = [], OnnxReranker.score
     pottery.search(ELSEWHERE)  # The reranker's scale is measured first.
-    monkeypatch.setattr(OnnxReranker, "score", lambda *asked: counts.append(len(asked[2])) or score(*asked))
+    monkeypatch.setattr(OnnxReranker, "score", lambda *asked: read.append(len(asked[2])) or score(*asked))
+    return read
 
+
+def test_it_reads_in_pairs_and_less_for_a_long_question(pottery, counts):
+    for times in (1, 3, 5, 7, 20):
+        pottery.search(" ".join([ELSEWHERE] * times))
+
+    assert counts == sorted(counts, reverse=True)
+    assert (counts[0] > 4, counts[-1], {count % 2 for count in counts}) == (True, 2, {0})
+
+
+def test_when_shed_it_reads_a_few_passages_before_a_refusal(pottery, counts):
     assert not any(pottery.search(ELSEWHERE, rerank=rerank).relevant for rerank in (True, False))
     in_full, *shed = counts
     assert (in_full > 4, shed) == (True, [1, 3])
