@@ -135,12 +135,16 @@ def test_a_body_that_cannot_be_parsed_is_told_why(school):
     assert (status, code, "Content-Type: application/json" in detail) == (415, "unsupported_media_type", True)
 
 
-def test_a_local_time_past_the_calendars_end_is_refused(school):
+@pytest.mark.parametrize(
+    ("typed", "field"),
+    [("9999-12-31T23:59:59", ""), ("9999-12-31T23:59:59Z", "release_at: "), ("0027-03-01T09:00", "release_at: ")],
+)
+def test_a_time_near_either_end_of_the_calendar_is_refused(school, typed, field):
     api = school.api(school.owner)
     api.patch("/api/v1/organization", {"time_zone": "America/New_York"})
 
-    reply = send(api, school.course, "kiln.txt", KILN, release_at="9999-12-31T23:59:59")
-    assert told(reply) == (400, "invalid", "A time is out of range. Give a year between 2 and 9998.")
+    reply = send(api, school.course, "kiln.txt", KILN, release_at=typed)
+    assert told(reply) == (400, "invalid", f"{field}Give a year from 1900 to 2999.")
 
 
 def test_a_form_that_lacks_the_masking_switch_does_not_turn_it_off(school):

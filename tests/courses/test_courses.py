@@ -14,7 +14,7 @@ from retrieval.index.models import Passage
 from retrieval.models import Collection, Document
 from retrieval.signals import document_created
 from tenants.context import enter
-from tests.courses.driving import GLAZE, KILN, address, send, sources, texts, upload
+from tests.courses.driving import GLAZE, KILN, address, send, sources, texts
 from tests.courses.working import Worker, stored_files
 from tests.database import execute
 from tests.documents import add_document, make_zip
@@ -168,11 +168,3 @@ def test_only_staff_ask_as_someone_else_and_never_as_their_betters(school, other
     assert status(school.owner, school.visitor.id) == status(school.owner, other_school.learner.id) == 404
     entry = AuditEntry.objects.get(action="course.asked_as_member")
     assert (entry.actor_id, entry.details) == (school.assistant.id, {"member": str(school.learner.id)})
-
-
-def test_a_release_time_that_means_never_survives_a_copy(school):
-    api, never = school.api(school.instructor), "9999-12-31T00:00:00Z"
-    upload(api, school.course, "kiln.txt", KILN, doc_id="kiln", release_at=never)
-
-    copy = api.post(f"/api/v1/courses/{school.course.id}/copies", {"title": "Spring", "shift_days": 364}).json()
-    assert api.get(f"/api/v1/courses/{copy['id']}/documents/kiln").json()["release_at"] == never

@@ -165,4 +165,4 @@ def test_a_release_time_past_the_calendars_end_is_refused(school, course):
 
     page = client.post(f"{course}/documents/{document.id}", {"title": "Kiln", "release_at": "9999-12-31T23:59"})
     assert texts(school.api(school.learner), school.course, "bisque") == [KILN]
-    assert "Give a year between 2 and 9998." in page.text
+    assert "Give a year from 1900 to 2999." in page.text

@@ -22,9 +22,6 @@ from tutor.courses.access import Seat
 from tutor.courses.models import Course, CourseRole, Enrolment, Group, Kind, Material
 from tutor.courses.signals import course_copied
 
-# Other systems write "never" as the year 9999 and "always" as the year 1, where the calendar ends.
-MOVABLE_YEARS = range(100, 9900)
-
 
 class CourseArchived(Conflict):
     code = "course_archived"
@@ -83,10 +80,8 @@ def copy_course(seat: Seat, title: str, *, shift_days: int = 0) -> Course:
     Group.objects.bulk_create(groups.values())
 
     def shifted(moment: datetime | None) -> datetime | None:
-        if not moment or moment.year not in MOVABLE_YEARS:
-            return moment
         # In local time, so that 09:00 stays 09:00 across a change of the clocks.
-        return timezone.localtime(moment) + timedelta(days=shift_days)
+        return moment and timezone.localtime(moment) + timedelta(days=shift_days)
 
     def access_to(original: Document) -> Access:
         release_at = shifted(original.release_at)

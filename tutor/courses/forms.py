@@ -1,4 +1,3 @@
-from datetime import MAXYEAR, MINYEAR, datetime
 from typing import Any, cast
 
 from django import forms
@@ -11,18 +10,13 @@ from django.utils.translation import gettext_lazy as _
 from retrieval.models import Document
 from tutor.courses.documents import Details
 from tutor.courses.models import Course, Group, Kind, Visibility
+from tutor.site.fields import check_year
 
 
 def moment(label: Any) -> forms.DateTimeField:
     help_text = format_lazy(_("Time zone: {}"), lazy(timezone.get_current_timezone_name, str)())
     widget = forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
-    return forms.DateTimeField(label=label, help_text=help_text, required=False, widget=widget, validators=[storable])
-
-
-def storable(at: datetime) -> None:
-    """In UTC, the end of 9999 can be the year 10000, which PostgreSQL stores and Python cannot read back."""
-    if at.year in (MINYEAR, MAXYEAR):
-        raise forms.ValidationError(_("Give a year between 2 and 9998."))
+    return forms.DateTimeField(label=label, help_text=help_text, required=False, widget=widget, validators=[check_year])
 
 
 class CourseForm(forms.Form):

@@ -3,11 +3,14 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from difflib import get_close_matches
 from itertools import islice
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
 from rest_framework.fields import empty
 
@@ -17,6 +20,14 @@ OBJECT_BYTES = 16_000
 ALIKE = 0.82
 # Comparing names is slow, and a body can hold a great many.
 NAMES_COMPARED = 100
+# A year typed as "27" would release a document at once, and the end of 9999 cannot be read back in every time zone.
+YEARS = range(1900, 3000)
+WRONG_YEAR = _("Give a year from 1900 to 2999.")
+
+
+def check_year(at: datetime) -> None:
+    if at.year not in YEARS:
+        raise ValidationError(WRONG_YEAR)
 
 
 class Text(serializers.CharField):

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from typing import Any, cast
 
 from django.core.exceptions import PermissionDenied
@@ -19,7 +20,7 @@ from accounts.rates import Allowance, count_call
 from accounts.roles import member_of
 from tenants.context import current_organization
 from tenants.problems import Conflict, Problem
-from tutor.site.fields import lost_in_form, misnamed
+from tutor.site.fields import WRONG_YEAR, YEARS, lost_in_form, misnamed
 
 
 class MissingScope(Problem):
@@ -40,8 +41,11 @@ def valid_data(serializer: BaseSerializer[Any]) -> Any:
     try:
         serializer.is_valid(raise_exception=True)
     except OverflowError:  # The framework lets it through for a time that has no offset.
-        raise Problem("A time is out of range. Give a year between 2 and 9998.") from None
-    return serializer.validated_data
+        raise ValidationError(WRONG_YEAR) from None
+    values = serializer.validated_data
+    if wrong := {name: WRONG_YEAR for name, at in values.items() if isinstance(at, datetime) and at.year not in YEARS}:
+        raise ValidationError(wrong)
+    return values
 
 
 class Endpoint(GenericAPIView[Any]):
