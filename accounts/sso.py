@@ -47,7 +47,7 @@ def redirect_address() -> str:
 
 
 def discovery_address(issuer: str) -> str:
-    return issuer.removesuffix(DISCOVERY_PATH).rstrip("/") + DISCOVERY_PATH
+    return issuer.rstrip("/").removesuffix(DISCOVERY_PATH).rstrip("/") + DISCOVERY_PATH
 
 
 def discover(typed: str) -> tuple[str, str]:
@@ -75,7 +75,7 @@ def discover(typed: str) -> tuple[str, str]:
 
 
 def clean_domains(typed: list[str]) -> list[str]:
-    domains = sorted({word.lstrip("@").lower() for word in re.split(r"[\s,;]+", " ".join(typed)) if word})
+    domains = sorted({word.lstrip("@").rstrip(".").lower() for word in re.split(r"[\s,;]+", " ".join(typed)) if word})
     for domain in domains or [""]:
         try:
             validate_domain_name(domain)
@@ -84,9 +84,18 @@ def clean_domains(typed: list[str]) -> list[str]:
     return domains
 
 
+def require_plain(**pasted: str) -> None:
+    """OAuth allows only printable ASCII in these. Text copied from a mail or a chat can hide other characters."""
+    for name, text in pasted.items():
+        if odd := re.search(r"[^ -~]", text):
+            message = _("This holds the character U+%04X, which cannot be part of it and may not show. Type it again.")
+            raise ValidationError({name: message % ord(odd[0])})
+
+
 def configure_sso(*, by: Member, issuer: str, domains: list[str], client_secret: str = "", **rest: Any) -> SingleSignOn:
     """`rest` are the other fields of SingleSignOn. An empty secret keeps the stored one."""
     require_admin(by)
+    require_plain(client_id=rest["client_id"], client_secret=client_secret)
     domains = clean_domains(domains)
     issuer, rest["token_auth_method"] = discover(issuer)
     with transaction.atomic():

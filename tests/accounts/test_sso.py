@@ -17,6 +17,7 @@ from tests.accounts.steps import (
     seats_of,
     sign_in,
     signed_in,
+    wire,
 )
 from tests.database import execute
 
@@ -137,7 +138,7 @@ def test_wrong_settings_name_their_cause(school, provider, configure, sign_on, s
     assert "No OpenID configuration" in configure(issuer=f"{provider}/nowhere").json()["detail"]
     assert "not a domain" in configure(domains=["*"]).json()["detail"]
     assert configure(issuer=f"{provider}/.well-known/openid-configuration", client_secret="wrong").status_code == 200
-    assert "did not finish" in sign_on(school.learner.email).reply.text
+    assert "refused the client ID or secret" in sign_on(school.learner.email).reply.text
     other_client = {name: value for name, value in configure.registered.items() if name != "client_secret"}
     assert (
         "Enter the secret" in school.api(school.owner).put(SSO, other_client | {"client_id": "other"}).json()["detail"]
@@ -145,3 +146,23 @@ def test_wrong_settings_name_their_cause(school, provider, configure, sign_on, s
     settings.OUTBOUND_NETWORKS = []
     assert "not a public https address" in configure().json()["detail"]
     assert "not a public https address" in school.client().get("/accounts/sso").text
+
+
+def test_a_refusal_by_the_provider_is_named(school, configure):
+    configure()
+    browser = school.client()
+    denied = wire.post(browser.get("/accounts/sso").url, data={"action": "deny"})
+    callback = denied.headers["location"].removeprefix(school.url)
+    assert "access_denied" in browser.get(callback).text
+    assert "did not finish" in browser.get("/accounts/sso/callback", {"error": "Call 555 0100"}).text
+
+
+def test_a_pasted_secret_with_an_unseen_character_is_refused(school, configure):
+    refused = configure(client_secret=configure.registered["client_secret"] + "\u200b")
+    assert (refused.status_code, "U+200B" in refused.text) == (400, True)
+
+
+def test_a_final_slash_or_full_stop_does_no_harm(school, provider, configure, sign_on):
+    saved = configure(issuer=f" {provider}/.well-known/openid-configuration/ ", domains=["North.example."])
+    assert saved.json().get("domains") == ["north.example"]
+    assert signed_in(sign_on(school.learner.email)) == school.learner

@@ -1,5 +1,6 @@
 """Signing in through the organization's OpenID provider: allauth speaks the protocol, and this picks the member."""
 
+import re
 from typing import Any, NoReturn
 
 import requests
@@ -66,7 +67,14 @@ class SignOnAdapter(DefaultSocialAccountAdapter):
     def get_requests_session(self) -> requests.Session:
         return guarded_session()
 
-    def on_authentication_error(self, *args: Any, **kwargs: Any) -> NoReturn:
+    def on_authentication_error(self, request: HttpRequest, *args: Any, **kwargs: Any) -> NoReturn:
+        # Anyone can write this address, so the page repeats a code and no free text.
+        if re.fullmatch(r"[a-z_]{1,40}", code := request.GET.get("error", "")):
+            message = _("The provider answered “%s”. Unless you cancelled, an admin should check who may use it there.")
+            raise SignOnRefused(message % code)
+        # allauth puts the body of the provider's reply into its exception.
+        if re.search("(invalid|unauthorized)_client", str(kwargs.get("exception"))):
+            raise SignOnRefused(_("The provider refused the client ID or secret. An admin should enter a current one."))
         raise SignOnFailed
 
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> NoReturn:
