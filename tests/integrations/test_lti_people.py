@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
@@ -163,3 +164,29 @@ def test_the_learner_limit_and_an_archived_course_turn_away_only_newcomers(schoo
     assert "archived" in launch(school, lms, TEACHER).text
     assert not Member.objects.filter(email=TEACHER.email).exists()
     assert signed_in_by(launch(school, lms, STUDENT)) == member
+
+
+def test_another_launch_renews_the_twelve_hours_and_shortens_no_other_session(school, lms):
+    connect(school, lms)
+    browser = launch(school, lms, STUDENT).client
+    ending = browser.session
+    ending.set_expiry(timedelta(minutes=5))
+    ending.save()
+    assert 11 * 3600 < launch(school, lms, STUDENT, browser).client.session.get_expiry_age() <= 12 * 3600
+
+    own = choose(launch(school, lms, as_in_lms(school.learner), school.client(school.learner)), "connect").client
+    assert own.session.get_expiry_age() > 12 * 3600
+
+
+def test_a_name_that_the_lms_sends_later_fills_an_empty_one(school, lms):
+    connect(school, lms)
+    names = [signed_in_by(launch(school, lms, Person("1", [LEARNER], name))).name for name in ("", "Sara Kim", "Other")]
+    assert names == ["", "Sara Kim", "Sara Kim"]
+
+
+def test_an_lms_course_is_set_up_afresh_once_its_course_is_deleted(school, lms):
+    connect(school, lms)
+    launch(school, lms, STUDENT)
+    assert school.api(school.owner).delete(f"/api/v1/courses/{school.course.id}").status_code == 204
+    assert "not set up" in launch(school, lms, STUDENT).text
+    assert launch(school, lms, TEACHER).url.startswith("/lti/set-up/")

@@ -66,3 +66,12 @@ def test_removing_an_lms_signs_its_people_out(school, lms):
     assert school.client().get(lms.login_address(school, STUDENT)).status_code == 403
     actions = AuditEntry.objects.filter(action__contains="lms").order_by("id").values_list("action", flat=True)
     assert list(actions) == ["lms.registered", "member.lms_linked", "lms.removed"]
+
+
+def test_pasted_ids_are_checked_and_a_final_slash_is_no_other_issuer(school, lms):
+    for changes in ({"client_id": f"{CLIENT_ID}\u200b"}, {"deployment_ids": ["\ufeff1"]}):
+        assert "Type it again" in register(school, lms, **changes).text
+    form = {"issuer": lms.url, "client_id": CLIENT_ID, "deployment_ids": "1\u200b"}
+    assert "Type it again" in school.client(school.owner).post("/settings/lms/new?product=moodle", form).text
+    address = f"{PLATFORMS}/{register(school, lms).json()['id']}"
+    assert school.api(school.owner).patch(address, {"issuer": f"{lms.url}/"}).status_code == 200

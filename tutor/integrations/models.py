@@ -16,6 +16,11 @@ class Product(models.TextChoices):
     OTHER = "other", _("Another LMS")
 
 
+def spellings_of(issuer: str) -> list[str]:
+    """An address copied from a browser gains a final slash."""
+    return [issuer.rstrip("/"), issuer.rstrip("/") + "/"]
+
+
 class Platform(models.Model):
     """An LMS that an admin has registered."""
 

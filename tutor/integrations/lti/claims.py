@@ -11,7 +11,7 @@ from accounts.encryption import digest
 from tutor.integrations.lti.keys import ALGORITHM, signing_key
 from tutor.integrations.lti.problems import LaunchRefused, StartAgain
 from tutor.integrations.lti.roles import course_role
-from tutor.integrations.models import LmsCourse, Platform
+from tutor.integrations.models import LmsCourse, Platform, spellings_of
 from tutor.people.rosters import address_from
 from tutor.site.fields import CONTROLS
 
@@ -56,7 +56,7 @@ def decoded(platform: Platform, token: str) -> Claims:
             key,
             algorithms=[ALGORITHM],
             audience=platform.client_id,
-            issuer=[platform.issuer.rstrip("/"), platform.issuer.rstrip("/") + "/"],
+            issuer=spellings_of(platform.issuer),
             leeway=CLOCK_SKEW_SECONDS,
             options={"require": ["exp", "iat", "nonce"]},
         )

@@ -5,7 +5,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from tutor.courses.models import Course
-from tutor.integrations.lti.claims import identifier
+from tutor.integrations.lti.claims import LONGEST_ID
 from tutor.integrations.models import Platform
 
 USUAL = _("Leave it empty to use the usual one for this LMS.")
@@ -13,7 +13,7 @@ USUAL = _("Leave it empty to use the usual one for this LMS.")
 
 class PlatformForm(forms.ModelForm[Platform]):
     issuer = forms.URLField(label=_("Issuer"), max_length=400, assume_scheme="https")
-    deployments = forms.CharField(
+    deployment_ids = forms.CharField(
         label=_("Deployment IDs"),
         required=False,
         max_length=50_000,
@@ -29,26 +29,21 @@ class PlatformForm(forms.ModelForm[Platform]):
 
     class Meta:
         model = Platform
-        fields = ["issuer", "client_id", "deployments", "auth_url", "key_set_url"]
+        fields = ["issuer", "client_id", "deployment_ids", "auth_url", "key_set_url"]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial["deployments"] = "\n".join(self.instance.deployment_ids)
+        self.initial["deployment_ids"] = "\n".join(self.instance.deployment_ids)
         self.fields["issuer"].disabled = not self.instance._state.adding
         if self.instance.product == "other":
             for name in ("auth_url", "key_set_url"):
                 self.fields[name].required, self.fields[name].help_text = True, ""
 
-    def clean_deployments(self) -> list[str]:
-        typed = re.findall(r"[^\s,;]+", self.cleaned_data["deployments"])
-        if not all(map(identifier, typed)):
-            raise forms.ValidationError(_("A deployment ID has at most 255 printable characters."))
+    def clean_deployment_ids(self) -> list[str]:
+        typed = re.findall(r"[^\s,;]+", self.cleaned_data["deployment_ids"])
+        if any(len(each) > LONGEST_ID for each in typed):
+            raise forms.ValidationError(_("A deployment ID has at most %d characters.") % LONGEST_ID)
         return typed
-
-    def changes(self) -> dict[str, Any]:
-        fields = dict(self.cleaned_data)
-        fields["deployment_ids"] = fields.pop("deployments")
-        return fields
 
 
 class CourseChoiceForm(forms.Form):

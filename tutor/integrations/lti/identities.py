@@ -34,6 +34,9 @@ def may_connect(platform: Platform, visitor: Visitor, signed_in: object) -> bool
 def member_for(platform: Platform, visitor: Visitor, *, connect_to: Member | None = None) -> Member:
     """Call `take_turns` first."""
     if member := known_member(platform, visitor):
+        if visitor.name and not member.name:  # An LMS may share names only once its admin has allowed that.
+            member.name = visitor.name
+            member.save(update_fields=["name"])
         return member
     if connect_to and not may_connect(platform, visitor, connect_to):
         raise LaunchRefused(_("The account that you are signed in to cannot be connected to this LMS."))

@@ -124,10 +124,9 @@ def come_in(request: HttpRequest, waiting: Launch, *, connecting: bool) -> HttpR
     member = entering.admit(waiting, connect_to=member_of(request) if connecting else None)
     lms_course = waiting.lms_course
     page = lms_course.course.get_absolute_url() if lms_course.course else reverse("lti:set_up", args=[lms_course.id])
-    if request.user == member:
-        response: HttpResponse = redirect(page)
-    else:
-        response = sign_in(request, member, page)
+    is_signed_in = request.user == member
+    response = redirect(page) if is_signed_in else sign_in(request, member, page)
+    if not is_signed_in or request.session.get_expiry_age() < SESSION_LENGTH.total_seconds():
         request.session.set_expiry(SESSION_LENGTH)
     if not lms_course.course:
         request.session[TO_SET_UP] = [*request.session.get(TO_SET_UP, []), str(lms_course.id)]

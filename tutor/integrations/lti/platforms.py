@@ -16,11 +16,12 @@ from accounts.models import Member
 from accounts.outbound import AddressRefused
 from accounts.roles import require_admin
 from accounts.sessions import sign_out
+from accounts.sso import require_plain
 from billing.limits import require_active
 from retrieval import cascade
 from tutor.integrations.lti.keys import KeysUnreadable, fetch_key_set
 from tutor.integrations.lti.products import usual_addresses
-from tutor.integrations.models import LmsCourse, Platform
+from tutor.integrations.models import LmsCourse, Platform, spellings_of
 
 
 def platforms_seen_by(admin: Member) -> QuerySet[Platform]:
@@ -49,12 +50,13 @@ def save_platform(platform: Platform, *, by: Member, **fields: Any) -> Platform:
     require_admin(by)
     require_active()
     is_new = platform._state.adding
-    if not is_new and fields.get("issuer", platform.issuer) != platform.issuer:
+    if not is_new and fields.get("issuer", platform.issuer) not in spellings_of(platform.issuer):
         # Its people's ids would come to mean other people.
         raise ValidationError({"issuer": _("The issuer cannot change. Register the other LMS separately.")})
     for name, value in fields.items():
         setattr(platform, name, value)
     platform.deployment_ids = list(dict.fromkeys(platform.deployment_ids))
+    require_plain(client_id=platform.client_id, deployment_ids="".join(platform.deployment_ids))
     fill_in_addresses(platform)
     try:
         platform.key_set, platform.key_set_fetched_at = fetch_key_set(platform.key_set_url), timezone.now()
@@ -71,8 +73,7 @@ def save_platform(platform: Platform, *, by: Member, **fields: Any) -> Platform:
 
 
 def platforms_called(issuer: str) -> QuerySet[Platform]:
-    """An address copied from a browser gains a final slash."""
-    return Platform.objects.filter(issuer__in=[issuer.rstrip("/"), issuer.rstrip("/") + "/"])
+    return Platform.objects.filter(issuer__in=spellings_of(issuer))
 
 
 def fill_in_addresses(platform: Platform) -> None:

@@ -41,7 +41,7 @@ def edit(request: HttpRequest, platform: Platform) -> HttpResponse:
     is_new = platform._state.adding
     if form.is_valid():
         with refusals_shown_on(form):
-            platforms.save_platform(platform, by=member_of(request), **form.changes())
+            platforms.save_platform(platform, by=member_of(request), **form.cleaned_data)
             messages.success(request, _("Saved. Open the tutor from a course in the LMS, as its instructor."))
             return redirect("lti:courses", platform.id)
     context = {"form": form, "platform": platform, "is_new": is_new, "own": own_addresses()}
