@@ -73,6 +73,25 @@ def test_a_file_that_cannot_be_used_is_refused_with_its_line(content, cause):
     assert cause in str(refusal.value)
 
 
+def test_a_cell_that_reads_like_a_columns_name_is_not_taken_for_a_heading():
+    found = read("Questions\nquestion,doc,answer\nWhat does SELECT begin?,sql.md,Query\nWhat is due?,Questions,\n")
+    assert [(one.question, one.evidence[0]["doc"], one.answer) for one in found] == [
+        ("What does SELECT begin?", "sql.md", "Query"),
+        ("What is due?", "Questions", ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "question,doc,answer,source,reference\nWhen?,a.md,Friday,Ines,page 4\n",
+        '{"question": "When?", "doc": "a.md", "answer": "Friday", "source": "Ines", "reference": "page 4"}',
+    ],
+)
+def test_a_fields_own_name_wins_over_another_word_for_it(content):
+    assert [(one.evidence[0]["doc"], one.answer) for one in read(content)] == [("a.md", "Friday")]
+
+
 def test_a_language_is_one_language_however_it_is_typed():
     typed = ["de", "DE.", "ｄｅ", "German", "Deutsch", "pt-BR", "gsw"]
     rows = "".join(f"Question {number}?,a.md,{language}\n" for number, language in enumerate(typed))

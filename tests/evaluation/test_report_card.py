@@ -122,3 +122,22 @@ def test_pages_make_as_many_queries_for_many_questions(school, card):
         school.course.golden_questions.create(key=number, question="Why?", evidence=[{"doc": "x", "quote": ""}])
     assert len(card(hours=2)["failing"]) == 12
     assert queries() == few
+
+
+@pytest.mark.parametrize("evidence", [{"doc": "key-2026.md"}, {"doc": "key.md", "quote": "Use celadon on tenmoku"}])
+def test_a_leak_check_that_matches_nothing_in_the_course_does_not_pass(school, card, evidence):
+    address = f"/api/v1/courses/{school.course.id}/golden-questions"
+    school.api(school.instructor).post(address, {"question": WHICH_GLAZE, "kind": "leak", "evidence": [evidence]})
+    shown = card()
+    assert [(one["question"], one["verdict"]) for one in shown["failing"]] == [(WHICH_GLAZE, "source_gone")]
+    assert shown["checks"][0]["leaks"] == {"passed": 0, "total": 1}
+    assert "guards nothing" in school.client(school.instructor).get(f"/courses/{school.course.id}/report-card").text
+
+
+def test_an_archived_course_promises_no_check(school, card):
+    add_document(school, "clay.md", "Wedge the clay before throwing.")
+    school.api(school.instructor).patch(f"/api/v1/courses/{school.course.id}", {"archived": True})
+    shown = card()
+    assert (shown["is_current"], len(shown["checks"])) == (True, 1)
+    page = school.client(school.instructor).get(f"/courses/{school.course.id}/report-card").text
+    assert "not checked" in page and "No question has got worse" not in page

@@ -6,7 +6,17 @@ from accounts.models import AuditEntry
 from tenants.models import Organization
 from tests.chat.asking import Asker
 from tests.documents import add_document
-from tests.evaluation.pottery import EXAM, FOOTBALL, HOW_HOT, KILN, SECRET, WHEN, add_golden_set, add_material
+from tests.evaluation.pottery import (
+    EXAM,
+    FOOTBALL,
+    HOW_HOT,
+    KILN,
+    SECRET,
+    WHEN,
+    WHICH_GLAZE,
+    add_golden_set,
+    add_material,
+)
 from tests.fakes.anthropic import Reply, Text
 from tutor.chat.models import Message
 from tutor.evaluation import reviewing
@@ -117,6 +127,19 @@ def test_a_helpful_answer_becomes_a_golden_question(school, ask, anthropic):
     assert GoldenQuestion.objects.count() == 1
     GoldenQuestion.objects.update(answer="950 °C.")
     assert api.post(f"/api/v1/messages/{row['message_id']}/golden-question", {}).json()["answer"] == "950 °C."
+
+
+def test_keeping_an_answer_replaces_no_leak_check_and_leaves_a_question_held_out(school, ask):
+    add_golden_set(school)
+
+    def keep(question, expected):
+        address = f"/api/v1/messages/{ask(question)['message_id']}/golden-question"
+        return school.api(school.assistant).post(address, {"expected": expected}).json()
+
+    assert "leak check" in keep(WHICH_GLAZE, KILN).get("detail", "")
+    assert GoldenQuestion.objects.get(question=WHICH_GLAZE).evidence == [{"doc": "key.md", "quote": SECRET}]
+    kept = keep(WHEN, EXAM)
+    assert (kept["evidence"][0]["quote"], kept["split"], kept["answer"]) == (EXAM, "held-out", "On 12 December.")
 
 
 def test_the_list_pages_back_in_a_fixed_number_of_queries(school, ask, monkeypatch):

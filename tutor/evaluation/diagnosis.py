@@ -16,8 +16,9 @@ from tutor.chat.answers import Answer
 from tutor.chat.conversations import as_they_stand
 from tutor.chat.models import Message, Outcome
 from tutor.courses.access import Seat
+from tutor.evaluation.golden import golden_question_asking
 from tutor.evaluation.matching import Library, is_cited, is_evidence
-from tutor.evaluation.models import GoldenQuestion, Kind
+from tutor.evaluation.models import Kind
 from tutor.evaluation.reviewing import as_staff_read, asker_name
 from tutor.evaluation.trials import any_learner
 
@@ -117,9 +118,8 @@ def explain(seat: Seat, message: Message, expected: str = "") -> Explanation:
 
 
 def labelled_evidence(message: Message) -> list[dict[str, str]]:
-    key = GoldenQuestion(question=message.standalone).identity
-    golden = GoldenQuestion.objects.filter(course_id=message.course_id, key=key, kind=Kind.ANSWERABLE).first()
-    return golden.evidence if golden else []
+    golden = golden_question_asking(message.course_id, message.standalone)
+    return golden.evidence if golden and golden.kind == Kind.ANSWERABLE else []
 
 
 def hits_of(message: Message, audience: Audience) -> dict[int, Hit]:

@@ -99,7 +99,7 @@ def json_rows(text: str) -> Iterator[Row]:
             fields = None
         if not isinstance(fields, dict):
             raise UnreadableGoldenSet(_("Line %d does not begin a valid JSON object.") % line)
-        yield line, {NAMES[letters(name)]: value for name, value in fields.items() if letters(name) in NAMES}
+        yield line, by_field(fields.items())
 
 
 def bad_json(error: json.JSONDecodeError) -> UnreadableGoldenSet:
@@ -119,7 +119,10 @@ def csv_rows(text: str) -> Iterator[Row]:
     width, line = 0, 1
     try:
         for row in reader:
-            if named := columns_in(row):
+            # Below a heading, one such name alone is a value: a document called “Questions”, or the answer “Query”.
+            if (named := columns_in(row)) and (
+                not columns or len(named) > 1 or named["question"] == columns["question"]
+            ):
                 columns, width = named, len(row)
             elif columns and any(map(str.strip, row)):
                 if any(map(str.strip, row[width:])):
@@ -140,9 +143,15 @@ def heading_candidates(text: str, delimiter: str) -> Iterator[dict[str, int]]:
 
 
 def columns_in(row: list[str]) -> dict[str, int]:
-    """Empty unless this is a heading row."""
-    columns = {NAMES[name]: place for place, cell in enumerate(row) if (name := letters(cell[:40])) in NAMES}
+    """Empty unless this could be a heading row."""
+    columns = by_field((cell, place) for place, cell in enumerate(row))
     return columns if "question" in columns else {}
+
+
+def by_field(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """A field's own name wins: beside `doc`, a `source` is something else."""
+    named = {name: value for typed, value in pairs if (name := letters(typed[:40])) in NAMES}
+    return {NAMES[name]: named[name] for name in sorted(named, key=lambda name: NAMES[name] == name)}
 
 
 def as_typed(cell: str) -> str:

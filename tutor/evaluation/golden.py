@@ -39,6 +39,10 @@ def golden_question_in(seat: Seat, golden_id: UUID) -> GoldenQuestion:
     return get_object_or_404(GoldenQuestion, course=seat.course, id=golden_id)
 
 
+def golden_question_asking(course_id: UUID, question: str) -> GoldenQuestion | None:
+    return GoldenQuestion.objects.filter(course_id=course_id, key=GoldenQuestion(question=question).identity).first()
+
+
 def add_golden_question(seat: Seat, question: str, *, origin: Origin = Origin.STAFF, **label: Any) -> GoldenQuestion:
     """`label` has the fields of LabelSerializer, such as evidence=[{"doc": doc_id}] and answer="...".
 

@@ -55,7 +55,7 @@ def report_card(course: Course) -> ReportCard:
     """Looking at one that is out of date asks for a check."""
     count = course.golden_questions.count()
     checks = list(course.checks.order_by("-id")) if count else []
-    is_current = not count or (bool(checks) and checks[0].setup == setup_of(course))
+    is_current = not count or bool(course.archived_at) or (bool(checks) and checks[0].setup == setup_of(course))
     if not is_current:
         chores.schedule(start_checks, timezone.now())
     failing = list(course.golden_questions.filter(verdict__in=FAILING).order_by("-worse_since", "created_at"))

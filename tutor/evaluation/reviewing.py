@@ -13,14 +13,15 @@ from tenants.context import current_organization
 from tutor.chat.models import Intent, Message, Outcome, Rating
 from tutor.chat.questions import MARKERS
 from tutor.courses.access import Seat, staff_seat_in
-from tutor.evaluation.golden import add_golden_question
+from tutor.evaluation.golden import add_golden_question, change_golden_question, golden_question_asking
 from tutor.evaluation.labels import LONGEST_TEXT, MOST_EVIDENCE, BadLabel
 from tutor.evaluation.matching import Library
-from tutor.evaluation.models import GoldenQuestion, Origin
+from tutor.evaluation.models import GoldenQuestion, Kind, Origin
 from tutor.evaluation.trials import any_learner
 from tutor.llm.masking import mask, without_members
 
 PAGE_SIZE = 30
+ABOUT_THE_COURSE = (Intent.QUESTION, Intent.REWORK)
 SELECTIONS = {
     "all": Q(),
     "unhelpful": Q(rating=Rating.DOWN),
@@ -32,7 +33,7 @@ SELECTIONS = {
 
 def reviewable() -> QuerySet[Message]:
     """What a learner wrote in distress stays theirs. So does small talk, unless they sent it to the staff."""
-    is_open = Q(intent__in=[Intent.QUESTION, Intent.REWORK]) | Q(asked_instructor_at__isnull=False)
+    is_open = Q(intent__in=ABOUT_THE_COURSE) | Q(asked_instructor_at__isnull=False)
     return (
         Message.objects.filter(is_open)
         .exclude(Q(outcome="") | Q(intent=Intent.SUPPORT))
@@ -69,15 +70,19 @@ def as_staff_read(text: str, message: Message) -> str:
 def keep_as_golden(seat: Seat, message: Message, expected: str = "") -> GoldenQuestion:
     """With the sentence that should have been found or, without one, with what the answer cites and says."""
     question = unsigned(message.standalone, message)
-    known = seat.course.golden_questions.filter(key=GoldenQuestion(question=question).identity).first()
+    known = golden_question_asking(seat.course.id, question)
     if known and not expected:  # A learner's thumb does not outweigh the staff's own label.
         return known
+    if known and known.kind == Kind.LEAK:
+        raise BadLabel(_("The golden set has this question as a leak check. Change it there if that is out of date."))
     library = Library(any_learner(seat.course))
     cited = [{"doc": each.source, "quote": each.quote} for each in message.citations.exclude(quote="")[:MOST_EVIDENCE]]
     wanted = [{"doc": "", "quote": expected}] if expected else cited
     evidence = [item | {"doc": found.source} for item in wanted if (found := library.holding(item))]
     if not evidence:
         raise BadLabel(_("A golden question needs a sentence from a document that learners can read. Paste one."))
+    if known:
+        return change_golden_question(seat, known, kind=Kind.ANSWERABLE, evidence=evidence)
     is_model_answer = not expected and message.outcome == Outcome.ANSWERED and evidence == cited
     return add_golden_question(
         seat,

@@ -1,7 +1,7 @@
 """Put golden questions to search, with no language model and at no cost."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from retrieval.audience import Audience
 from retrieval.index.api import Hit, Ranking, Stages, search
@@ -53,22 +53,26 @@ def ranks_in(hits: Sequence[Hit], golden: GoldenQuestion) -> list[int | None]:
 def tried(course: Course, questions: Iterable[GoldenQuestion], role: str = Generation.Role.SERVING) -> Iterator[Trial]:
     """Raises SearchFailed."""
     audience = any_learner(course)
-    library = Library(audience)
+    library, everything = Library(audience), Library(replace(audience, staff=True))
     for golden in questions:
         ranking = ranking_for(audience, golden, role=role)
         whole = whole_for(golden.question, shelf_of(audience), ranking) if asks_for_whole(golden.question) else None
         found = Found(ranking, whole)
         refused = not found.relevant
-        verdict = verdict_on(golden, found, library)
+        verdict = verdict_on(golden, found, library, everything)
         ranks = ranks_in(ranking.hits, golden) if golden.kind == Kind.ANSWERABLE else []
         yield Trial(golden, verdict, refused, ranks, ranking.index_version)
 
 
-def verdict_on(golden: GoldenQuestion, found: Found, library: Library) -> Verdict:
+def verdict_on(golden: GoldenQuestion, found: Found, library: Library, everything: Library) -> Verdict:
     hits, refused, read_whole = found.ranking.hits, not found.relevant, found.whole.hits if found.whole else []
     match golden.kind:
         case Kind.LEAK:
-            return Verdict.LEAKED if leaks(golden, [*hits, *read_whole], library) else Verdict.HIDDEN
+            if leaks(golden, [*hits, *read_whole], library):
+                return Verdict.LEAKED
+            # With a misspelt name or quote, it would pass even while the document is open to all.
+            is_there = all(everything.holding(item) for item in golden.evidence if item["doc"])
+            return Verdict.HIDDEN if is_there else Verdict.SOURCE_GONE
         case Kind.OFF_TOPIC:
             return Verdict.REFUSED if refused else Verdict.NOT_REFUSED
         case Kind.NOT_COVERED:
