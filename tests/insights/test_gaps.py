@@ -259,3 +259,31 @@ def test_answering_a_gap_keeps_the_leak_check_that_has_the_same_question(school,
     assert answer(school, gaps_of(school)[0], text=ANSWER).status_code == 202
     check.refresh_from_db()
     assert (check.kind, check.evidence[0]["doc"]) == ("leak", "key.md")
+
+
+def test_an_answer_that_was_meant_for_fewer_than_all_learners_is_not_published(school, ask):
+    ask(PARKING[0])
+    [gap] = gaps_of(school)
+    limits = {"visibility": "staff", "groups": [], "releaseAt": "2999-01-01", "staff_only": True, "kind": "answer_key"}
+    for name, value in limits.items():
+        refused = answer(school, gap, text=ANSWER, **{name: value})
+        assert (refused.status_code, f"'{name}'" in refused.text, "every learner" in refused.text) == (400, True, True)
+    assert counts(school) == [(PARKING[0], 1)]
+    assert answer(school, gap, text=ANSWER, ticket="T-7").status_code == 202
+
+
+def test_answering_a_gap_keeps_the_staffs_own_evidence_and_what_they_held_out(school, ask):
+    seat = instructor_seat_in(school.instructor, school.course.id)
+    exam = add_golden_question(seat, "When is the final exam?", evidence=[{"doc": "syllabus.md"}], answer="14 December")
+    parking = add_golden_question(seat, PARKING[0], kind="not-covered", split="held-out")
+    for golden in (exam, parking):
+        ask(golden.question)
+        send(ask)
+    gaps = gaps_of(school)
+    for text in ("Ask at the desk.", ANSWER):
+        assert [answer(school, gap, text=text).status_code for gap in gaps] == [202, 202]
+
+    exam.refresh_from_db()
+    parking.refresh_from_db()
+    assert (exam.evidence[0]["doc"], exam.answer) == ("syllabus.md", "14 December")
+    assert (parking.kind, parking.split, parking.answer) == ("answerable", "held-out", ANSWER)

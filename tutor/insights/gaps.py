@@ -16,9 +16,9 @@ from tenants.problems import Conflict
 from tutor.courses.access import Seat
 from tutor.courses.documents import write_note
 from tutor.courses.models import CourseRole
-from tutor.evaluation.golden import GoldenSetFull, add_golden_question
+from tutor.evaluation.golden import GoldenSetFull, add_golden_question, change_golden_question, golden_question_asking
 from tutor.evaluation.labels import LONGEST_TEXT
-from tutor.evaluation.models import GoldenQuestion, Kind, Origin
+from tutor.evaluation.models import Kind, Origin
 from tutor.insights import inbox
 from tutor.insights.grouping import pool_centres
 from tutor.insights.models import Ask, Gap, GapStatus
@@ -58,10 +58,14 @@ def answer_gap(seat: Seat, gap: Gap, text: str, question: str = "") -> IngestJob
 
 
 def join_golden_set(seat: Seat, question: str, doc_id: str, text: str) -> None:
-    """Learners ask for keys in the very words of a leak check, which must not be lost to the staff's reply."""
-    if not seat.course.golden_questions.filter(key=GoldenQuestion(question=question).identity, kind=Kind.LEAK).exists():
+    """Evidence that the set already has stays. Learners ask for keys in the very words of a leak check."""
+    label = {"kind": Kind.ANSWERABLE, "evidence": [{"doc": doc_id}], "answer": text}
+    if not (known := golden_question_asking(seat.course.id, question)):
         with suppress(GoldenSetFull):  # The learners' answer matters more than its test.
-            add_golden_question(seat, question, evidence=[{"doc": doc_id}], origin=Origin.GAP, answer=text)
+            add_golden_question(seat, question, origin=Origin.GAP, **label)
+    elif not known.evidence or (known.origin, known.kind) == (Origin.GAP, Kind.ANSWERABLE):
+        change_golden_question(seat, known, **label)
+        seat.course.golden_questions.filter(id=known.id).update(origin=Origin.GAP)
 
 
 def answer_of(gap: Gap) -> dict[str, str] | None:

@@ -1,3 +1,4 @@
+from typing import Any
 from uuid import UUID
 
 from django.http import Http404
@@ -9,13 +10,15 @@ from rest_framework.response import Response
 from accounts import audit
 from accounts.models import Scope
 from tutor.courses.access import Seat, seat_in, staff_seat_in
-from tutor.courses.api.ingest import AcceptedSerializer
+from tutor.courses.api.ingest import AcceptedSerializer, DetailsSerializer
 from tutor.insights import gaps, inbox, telling
 from tutor.insights.models import Ask, Gap, GapStatus
 from tutor.insights.wording import with_messages
-from tutor.site.fields import Text
+from tutor.site.fields import Text, spelling
 from tutor.site.pagination import NewestFirst
 from tutor.site.rest import Endpoint
+
+ACCESS_FIELDS = set(map(spelling, [*DetailsSerializer.guessed_names, *DetailsSerializer.guessed_names.values()]))
 
 
 class MostAskedFirst(NewestFirst):
@@ -51,6 +54,15 @@ class GapAnswerSerializer(serializers.Serializer[None]):
         default="",
         help_text="Published as the answer's heading, which helps the tutor find it. If left out, there is none.",
     )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        """Ignored, a limit on who may read it would publish what was meant for a few."""
+        if name := next((name for name in self.initial_data if spelling(name) in ACCESS_FIELDS), None):
+            raise serializers.ValidationError(
+                f"There is no field {name[:50]!r}: an answer is published to every learner. "
+                "For fewer readers, add a document with `POST /ingest` instead."
+            )
+        return attrs
 
 
 class GapDetailSerializer(GapSerializer):
