@@ -62,17 +62,25 @@ def test_days_are_the_organizations_and_an_answer_being_written_waits(school):
     assert (insights(school)["questions"], insights(school, days=1)["questions"]) == (2, 1)
 
 
-def test_class_mastery_is_shown_to_instructors_alone(school):
+def test_a_greeting_or_a_message_of_distress_does_not_count_its_writer_as_asking(school):
+    for said in ("hello", "I want to kill myself"):
+        Asker(school)(said)
+    assert insights(school)["active_learners"] == 0
+
+
+def test_class_mastery_is_shown_to_instructors_alone_and_only_of_three_learners_or_more(school):
     handbook, _syllabus = stock(school)
     place = {"document": handbook, "version_id": handbook.version_id, "start": 0, "end": 1}
     item = Item.objects.create(course=school.course, kind="cloze", fingerprint="a", **place)
     for member, known in ((school.learner, True), (classmate(school, "Noor Aziz"), False)):
         Card.objects.create(member=member, item=item, known=known)
+        assert insights(school)["mastery"] == []
+    Card.objects.create(member=classmate(school, "Ben Ito"), item=item, known=True)
 
     [topic] = insights(school)["mastery"]
-    assert (topic["topic"], topic["known"], topic["tried"]) == ("Pottery handbook", 1, 2)
+    assert (topic["topic"], topic["known"], topic["tried"]) == ("Pottery handbook", 2, 3)
     address = f"/courses/{school.course.id}/insights"
-    assert "50%" in school.client(school.instructor).get(address).text
+    assert "67%" in school.client(school.instructor).get(address).text
     for member in (school.assistant, school.learner):
         assert school.client(member).get(address).status_code == 403
         assert school.api(member).get(f"/api/v1{address}").status_code == 403

@@ -1,16 +1,13 @@
 """Which messages belong in the inbox. This runs in a learner's request, so grouping is left for later."""
 
-from tutor.chat.models import Intent, Message, Outcome, Rating
+from tutor.chat.models import Message, Outcome, Rating
+from tutor.evaluation.reviewing import ABOUT_THE_COURSE
 from tutor.insights.models import Ask, GapStatus
 from tutor.insights.upkeep import catch_up_soon
 
 
-def is_about_the_course(message: Message) -> bool:
-    return not message.by_staff and message.intent in (Intent.QUESTION, Intent.REWORK)
-
-
 def note_gap(message: Message, reason: str) -> None:
-    if not is_about_the_course(message):
+    if message.by_staff or message.intent not in ABOUT_THE_COURSE:
         return
     ask = Ask(
         message=message,

@@ -12,7 +12,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from retrieval.models import Document
-from tutor.chat.models import SAVING_MARGIN, Citation, Intent, Message, Progress
+from tutor.chat.models import SAVING_MARGIN, Citation, Message, Progress
+from tutor.evaluation.reviewing import ABOUT_THE_COURSE
 from tutor.insights.models import DayTally, PassageTally, Tally, Topic, TopicTally, Uncounted
 from tutor.insights.turns import take_turn
 from tutor.practice.models import digest
@@ -32,7 +33,7 @@ def count_waiting(course_id: UUID) -> bool:
     with transaction.atomic():
         take_turn(course_id)
         ids = list(finished.values_list("message_id", flat=True)[:BATCH])
-        asked = Message.objects.filter(id__in=ids, intent__in=[Intent.QUESTION, Intent.REWORK]).exclude(outcome="")
+        asked = Message.objects.filter(id__in=ids, intent__in=ABOUT_THE_COURSE).exclude(outcome="")
         rows = list(asked.values_list("id", "created_at", "outcome"))
         days = {id_: timezone.localdate(at) for id_, at, _outcome in rows}
         by_day = [DayTally(course_id=course_id, day=days[id_], outcome=outcome) for id_, _at, outcome in rows]

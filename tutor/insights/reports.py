@@ -13,10 +13,11 @@ from retrieval.audience import readable_documents
 from retrieval.models import Document
 from retrieval.revisions import revision_of
 from retrieval.spans import Cited, standing_of
-from tutor.chat.models import Conversation, Outcome, place_in
+from tutor.chat.models import Message, Outcome, place_in
 from tutor.courses.access import Seat
 from tutor.courses.listing import in_reading_order
 from tutor.courses.models import Course, CourseRole
+from tutor.evaluation.reviewing import ABOUT_THE_COURSE
 from tutor.insights.counting import count_waiting
 from tutor.insights.models import DayTally, PassageTally, Topic, TopicTally
 from tutor.practice.mastery import Mastery, class_mastery
@@ -26,6 +27,8 @@ TOP = 10
 # A class with more cards than this has its mastery worked out every few minutes, not at every look.
 MANY_CARDS = 2000
 MASTERY_SECONDS = 600
+# A total of fewer is one learner's result, or gives it away to whoever knows the other's.
+FEWEST_LEARNERS = 3
 
 
 @dataclass(frozen=True)
@@ -79,10 +82,11 @@ def insights_of(seat: Seat, days: int) -> Insights:
     count_waiting(course.id)
     learners = course.enrolments.filter(role=CourseRole.LEARNER)
     since = timezone.make_aware(datetime.combine(first, time.min))
-    talked = Conversation.objects.filter(course=course, member=OuterRef("member"), updated_at__gte=since)
+    asked = Message.objects.filter(course=course, intent__in=ABOUT_THE_COURSE, created_at__gte=since)
+    own = asked.filter(conversation__course=course, conversation__member=OuterRef("member"))
     return Insights(
         learners=learners.count(),
-        active_learners=learners.filter(Exists(talked)).count(),
+        active_learners=learners.filter(Exists(own)).count(),
         activity=activity(course, first, days),
         topics=topics(course, first),
         passages=passages(seat),
@@ -146,4 +150,4 @@ def mastery(course: Course) -> list[Mastery]:
         found = class_mastery(course)
         if sum(topic.tried for topic in found) > MANY_CARDS:
             cache.set(key, found, MASTERY_SECONDS)
-    return found
+    return [topic for topic in found if topic.learners >= FEWEST_LEARNERS]

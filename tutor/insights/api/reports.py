@@ -54,7 +54,7 @@ class InsightsSerializer(serializers.Serializer[reports.Insights]):
     activity = ActivitySerializer(many=True)
     topics = AskedTopicSerializer(many=True, help_text="The ten most asked about in the period.")
     passages = CitedPassageSerializer(many=True, help_text="The ten most cited ever.")
-    mastery = TopicOfClassSerializer(many=True, help_text="Weakest first.")
+    mastery = TopicOfClassSerializer(many=True, help_text="Topics that three or more have tried, weakest first.")
 
 
 class UncitedDocumentSerializer(serializers.Serializer[Document]):
