@@ -60,7 +60,7 @@ class GapAnswerSerializer(serializers.Serializer[None]):
         if name := next((name for name in self.initial_data if spelling(name) in ACCESS_FIELDS), None):
             raise serializers.ValidationError(
                 f"There is no field {name[:50]!r}: an answer is published to every learner. "
-                "For fewer readers, add a document with `POST /ingest` instead."
+                "For fewer readers, add a document with `POST /ingest/document` instead."
             )
         return attrs
 
