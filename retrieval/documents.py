@@ -20,7 +20,7 @@ def revise(
     document = versions.lock(document)
     uploads.describe(document, title, metadata)
     document.save()
-    share_locked([document], Access.of(document).without_idle_openings(access))
+    share_locked([document], Access.of(document).without_repeated_limits(access))
     return document
 
 

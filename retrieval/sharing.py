@@ -43,12 +43,12 @@ class Access:
             release_at=max(filter(None, (self.release_at, other.release_at)), default=None),
         )
 
-    def without_idle_openings(self, changes: AccessChanges) -> AccessChanges:
-        """Clients send every field back. Lifting a limit that an archive never had must not lift its items' own."""
+    def without_repeated_limits(self, changes: AccessChanges) -> AccessChanges:
+        """Clients send every field back. A limit that an archive has already must not replace its items' own."""
         kept = changes.copy()
-        if not (self.groups or changes.get("groups")):
+        if set(changes.get("groups", ())) == set(self.groups):
             kept.pop("groups", None)
-        if not (self.release_at or changes.get("release_at")):
+        if changes.get("release_at") == self.release_at:
             kept.pop("release_at", None)
         return kept
 

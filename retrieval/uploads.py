@@ -71,7 +71,8 @@ def replace(document: Document, upload: Upload, version: DocumentVersion) -> Ing
     if packed != is_archive(latest.file_name):
         raise Conflict(_("An archive and a single file cannot replace each other. Upload it as a new document."))
     describe(document, upload.title, upload.metadata)
-    waiting = sharing.from_json({} if job.is_finished else job.access)
+    # After a failed upload an archive has the new access already, and its items still wait for it.
+    waiting = sharing.from_json({} if job.is_finished and not packed else job.access)
     wanted = Access.of(document).changed(waiting).changed(upload.access)
     # An archive is always opened again: some of its items may have been deleted since.
     unchanged = (latest.checksum, latest.source) == (version.checksum, name) and job.status != Status.FAILED
@@ -81,9 +82,7 @@ def replace(document: Document, upload: Upload, version: DocumentVersion) -> Ing
     pending: AccessChanges = {}
     narrowed: dict[Document, AccessChanges] = {}
     if packed:
-        # After a failed upload the archive is open already, and its items are not.
-        is_behind = job.status == Status.FAILED
-        pending = waiting | (upload.access if is_behind else Access.of(document).without_idle_openings(upload.access))
+        pending = waiting | Access.of(document).without_repeated_limits(upload.access)
         narrowed = narrowed_items(document, pending)
         if any(changes.get("staff_only") for changes in narrowed.values()):
             pending.setdefault("staff_only", wanted.staff_only)
@@ -116,7 +115,8 @@ def narrowed_items(archive: Document, changes: AccessChanges) -> dict[Document, 
     narrowed = {}
     for item in versions.locked_in_order().filter(archive=archive) if changes else []:
         before = Access.of(item)
-        if closing := before.narrowed_by(before.changed(changes)).changes_from(before):
+        # In this order an item that no group may read keeps the new groups, in case it is opened by hand.
+        if closing := before.changed(changes).narrowed_by(before).changes_from(before):
             narrowed[item] = closing
     return narrowed
 

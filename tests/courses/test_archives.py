@@ -124,8 +124,8 @@ def test_a_limit_sent_with_an_unreadable_archive_still_shuts_its_items(school, l
 
 
 def test_an_archive_sent_to_another_group_is_shut_to_both_until_it_is_unpacked(school, monkeypatch):
-    api, groups = school.api(school.instructor), f"/api/v1/courses/{school.course.id}/groups"
-    first, second = (api.post(groups, {"name": name}).json()["id"] for name in ("First", "Second"))
+    api = school.api(school.instructor)
+    first, second = two_groups(api, school.course)
     upload(api, school.course, "a.zip", TWO_FILES, doc_id="a", groups=[first])
     worker = Worker(monkeypatch)
 
@@ -203,3 +203,50 @@ def test_an_item_whose_own_group_is_deleted_stays_hidden_when_its_archive_is_ope
 
     upload(api, school.course, "a.zip", TWO_FILES, doc_id="a", visibility="learners")
     assert texts(api, school.course, "bisque celadon") == [KILN]
+
+
+def two_groups(api, course):
+    return [api.post(f"/api/v1/courses/{course.id}/groups", {"name": name}).json()["id"] for name in ("A", "B")]
+
+
+def access_of_key(api, course):
+    key = api.get(address(course, "a/key.txt")).json()
+    return key["visibility"], key["groups"], key["release_at"]
+
+
+def test_repeating_an_archives_limits_does_not_loosen_an_items_own(school):
+    api, archive = school.api(school.instructor), address(school.course, "a")
+    first, second = two_groups(api, school.course)
+    limits = {"groups": [first, second], "release_at": "2020-01-01T00:00Z"}
+    upload(api, school.course, "a.zip", TWO_FILES, doc_id="a", **limits)
+    api.patch(address(school.course, "a/key.txt"), {"groups": [first], "release_at": LATER})
+
+    upload(api, school.course, "a.zip", TWO_FILES, doc_id="a", **limits)
+    assert access_of_key(api, school.course) == ("learners", [first], LATER)
+    assert api.patch(archive, api.get(archive).json() | {"title": "Autumn"}).status_code == 200
+    assert access_of_key(api, school.course) == ("learners", [first], LATER)
+
+
+@pytest.mark.parametrize("remedy", ["upload", "open"])
+def test_items_reach_the_new_group_after_a_damaged_archive_was_sent_to_it(school, remedy):
+    api = school.api(school.instructor)
+    first, second = two_groups(api, school.course)
+    upload(api, school.course, "a.zip", TWO_FILES, doc_id="a", groups=[first])
+    upload(api, school.course, "a.zip", "PK\3\4 torn", doc_id="a", groups=[second])
+
+    if remedy == "upload":
+        upload(api, school.course, "a.zip", TWO_FILES, doc_id="a", groups=[second])
+    else:
+        api.patch(address(school.course, "a"), {"visibility": "learners"})
+    assert access_of_key(api, school.course) == ("learners", [second], None)
+
+
+def test_an_item_that_loses_its_only_group_stays_hidden_when_its_archive_keeps_another(school):
+    api = school.api(school.instructor)
+    first, second = two_groups(api, school.course)
+    upload(api, school.course, "a.zip", TWO_FILES, doc_id="a", groups=[first, second])
+    api.patch(address(school.course, "a/key.txt"), {"groups": [first]})
+    api.delete(f"/api/v1/courses/{school.course.id}/groups/{first}")
+
+    api.patch(address(school.course, "a"), {"visibility": "learners"})
+    assert access_of_key(api, school.course) == ("staff", [], None)

@@ -51,11 +51,11 @@ def delete_group(seat: Seat, group: Group) -> None:
     """A document that only this group could read becomes staff-only, never open to all."""
     seat.require_instructor()
     limited = versions.locked_in_order().filter(collection_id=seat.course.collection_id, groups__contains=[group.id])
-    limited_ids, changes = {document.id for document in limited}, {}
+    shut, changes = {document.id for document in limited if document.groups == [group.id]}, {}
     for document in limited:
         others = [other for other in document.groups if other != group.id]
         changes[document] = AccessChanges(groups=others, staff_only=document.staff_only or not others)
-        if not others and document.archive_id not in limited_ids:
+        if not others and document.archive_id not in shut:
             document.hidden_by_staff = True  # So that opening its archive does not undo this.
     give_access(changes)
     audit.record("group.deleted", by=seat.member, target=group)
