@@ -35,6 +35,8 @@ SAVED = {
         "José,Müller,7,jose@x.edu,Non-editing teacher,Lab 1\nZoë,O'Neil,8,z.o'neil@x.edu,Student,\n"
     ).encode(),
     "google workspace": CLEAN.replace("name,email", "Name [Required],Email Address [Required]").encode(),
+    "in french": CLEAN.replace("name,email", "Nom,Adresse de courriel").encode(),
+    "in spanish": CLEAN.replace("name,email", "Nombre,Dirección de correo").encode(),
     "with parents": (
         "Student Name,Parent Email,Email (school),Roles,Group name\n"
         "José Müller,a@home.example,jose@x.edu,TA,Lab 1\nZoë O'Neil,b@home.example,z.o'neil@x.edu,Student,\n"
@@ -65,6 +67,12 @@ def test_a_pasted_list_takes_what_mail_programs_and_spreadsheets_give():
         ("g@x.edu", "Grace Hopper"),
         ("t@x.edu", "Alan Turing"),
     ]
+
+
+def test_a_title_over_a_plain_list_is_not_taken_for_headings():
+    assert parse("Section 2, Fall\nAda <a@x.edu>\nb@x.edu") == Roster(
+        [Person("a@x.edu", "Ada"), Person("b@x.edu")], ["Line 1: “Section 2, Fall” is not an email address."]
+    )
 
 
 def test_a_section_and_a_group_both_count():

@@ -23,10 +23,11 @@ MAX_LINES = 4 * MAX_PEOPLE
 HEADING_LINES = 20
 ABOVE_HEADING = "above the heading"
 DELIMITERS = ",;\t|"
+MAIL = "(e?mail|courriel|correo(electr[oó]nico)?)"
 WHOSE = "student|user|school|primary|work|institution(al)?|university|college|campus"
 # Matched against a heading's letters alone. Where two columns give an address, the one named first here is used.
 HEADINGS = {
-    "email": rf"({WHOSE})?(e?mail|courriel|correo(electr[oó]nico)?)(address|adresse|id)?({WHOSE}|value)?",
+    "email": rf"({WHOSE}|adresse(de)?|direcci[oó]nde)?{MAIL}(address|adresse|id)?({WHOSE}|value)?",
     "login": r"(sis)?login(id)?|username",
     "name": r"(full|display|student|learner)?name|student|learner",
     "first": r"(first|given|fore|vor)name|first|pr[eé]nom|nombre",
@@ -150,8 +151,9 @@ def heading_of(text: str) -> tuple[dict[str, int], int, str]:
         return max(found, key=lambda heading: len(heading[0]))
     # Read as a plain list, a table would lose its roles and groups, and a column of parents would be invited too.
     first_address = head.partition("@")[0].count("\n") + 1
-    for row, line, _mark in rows:
-        if line < first_address and len(row) > 1 and columns_in(row):
+    dividers = {mark for row, line, mark in rows if line >= first_address and len(row) > 1}
+    for row, line, mark in rows:
+        if line < first_address and len(row) > 1 and mark in dividers and columns_in(row):
             message = _("Line %d has headings, but none is Email. Give the column of addresses that heading.")
             raise UnreadableRoster(message % line)
     return {}, 0, ""
