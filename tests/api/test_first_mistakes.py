@@ -85,7 +85,7 @@ def test_other_unknown_fields_are_ignored_and_a_reply_can_be_sent_back(school):
     api, course = school.api(school.owner), f"/api/v1/courses/{school.course.id}"
     upload(api, school.course, "kiln.txt", KILN, source_url="https://lms.example/kiln", author="Ada")
 
-    assert texts(api, school.course, "bisque", session_id="7") == [KILN]
+    assert texts(api, school.course, "bisque", session_id="7", query_id="8") == [KILN]
     assert api.patch(course, api.get(course).json() | {"title": "Raku"}).json()["title"] == "Raku"
 
 

@@ -67,7 +67,9 @@ def misnamed(body: Mapping[str, Any], serializer: serializers.Serializer[Any]) -
     """An unknown field is ignored, unless it looks like a real one or like one of the serializer's `guessed_names`."""
     unknown = (name[:50] for name in body if name not in serializer.fields and name != "tenant_id")
     for name in islice(unknown, NAMES_COMPARED):
-        real = {own: own for own, field in serializer.fields.items() if not field.read_only}
+        # A required field has no default to fall back on, so `query_id` beside `query` is the caller's own.
+        given = {own for own, field in serializer.fields.items() if field.required and own in body}
+        real = {own: own for own, field in serializer.fields.items() if not field.read_only and own not in given}
         meant = {spelling(guess): own for guess, own in (real | getattr(serializer, "guessed_names", {})).items()}
         if close := get_close_matches(spelling(name), meant, 1, ALIKE):
             yield "non_field_errors", f"There is no field {name!r}. Use `{meant[close[0]]}`."
