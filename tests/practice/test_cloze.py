@@ -55,6 +55,17 @@ def test_no_wrong_option_could_be_right():
     assert (first.answer, sorted(first.wrong_options)) == ("Slip", ["Crazing", "Grog"])
 
 
+def test_an_adjective_is_not_an_option_among_nouns():
+    made = cards(
+        "A glaze is matte if it scatters the light that falls on it. Most matte glazes are soft.",
+        "Clay that is thinned with water until it pours is called slip.",
+        "Fired clay that is ground up and mixed back in is called grog.",
+        "A fine net of cracks on a cooled pot is called crazing.",
+    )
+    options = {card.answer: sorted(card.wrong_options) for card in made}
+    assert (options["Matte"], options["Slip"]) == ([], ["Crazing", "Grog"])
+
+
 def test_answers_are_compared_as_people_type_them():
     same = [
         ("4", " 4.0 "),

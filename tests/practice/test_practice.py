@@ -40,6 +40,15 @@ def test_what_is_missed_comes_back_and_what_is_known_waits(school):
         assert Card.objects.earliest("due_at").due_at > timezone.now() + timedelta(days=2)
 
 
+def test_a_term_may_be_typed_as_one_word_or_two(school):
+    add_cells(school)
+    learner = Practiser(school)
+    steps = learner.start("flashcards")
+    typed = {"push": "osmoticpressure", "proteins": "ribo-some", "saltier": "osmo tic"}
+    states = [learner.act(about(steps, words), text=text)["state"] for words, text in typed.items()]
+    assert states == ["right", "right", "wrong"]
+
+
 def test_only_unaided_answers_of_learners_count(school):
     add_cells(school)
     learner = Practiser(school)

@@ -56,17 +56,14 @@ def wrong_options(definition: Definition, nearby: Sequence[Definition]) -> list[
     def could_be_right(other: Definition) -> bool:
         return mentions(other.text, term) or mentions(definition.text, other.term)
 
-    def unlikeness(other: Definition) -> tuple[bool, bool, bool, int]:
+    def unlikeness(other: Definition) -> tuple[bool, bool, int]:
         shares_a_word = set(gist(term).split()) & set(gist(other.term).split()) or term[-4:] == other.term[-4:]
         distance = abs(other.statement.start - definition.statement.start)
-        return (
-            other.is_quality != definition.is_quality,
-            is_plural(other.term) != is_plural(term),
-            not shares_a_word,
-            distance,
-        )
+        return is_plural(other.term) != is_plural(term), not shares_a_word, distance
 
-    others = sorted((other for other in nearby if not could_be_right(other)), key=unlikeness)[:WRONG_OPTIONS]
+    # Grammar alone would tell an adjective from the nouns beside it.
+    alike = (other for other in nearby if other.is_quality == definition.is_quality)
+    others = sorted((other for other in alike if not could_be_right(other)), key=unlikeness)[:WRONG_OPTIONS]
     return [capitalised(other.term) for other in others] if len(others) >= FEWEST_WRONG_OPTIONS else []
 
 

@@ -54,13 +54,20 @@ def is_question(text: str) -> bool:
     return bool(ASKS.match(text)) or (text.endswith(("?", "？")) and is_long and not HEDGE.match(text))
 
 
+def unspaced(text: str) -> str:
+    """People write both "merge sort" and "mergesort"."""
+    return regex.sub(r"(?<=\p{L}) (?=\p{L})", "", gist(text))
+
+
 def grade_text(seat: Seat, step: Step, text: str) -> Grade:
-    item, said = step.item, gist(HEDGE.sub("", text))
-    if said in map(gist, [item.answer, *item.also_right, *(f"{item.answer} ({also})" for also in item.also_right)]):
+    item, said = step.item, unspaced(HEDGE.sub("", text))
+    right = [item.answer, *item.also_right, *(f"{item.answer} ({also})" for also in item.also_right)]
+    # A wrong option may differ from the answer by a space alone, as "in to" does from "into".
+    if said in map(unspaced, right) and gist(text) not in map(gist, item.wrong_options):
         return Grade(verdict="right", feedback="")
     if is_question(text):
         return Grade(verdict="question", feedback="")
-    if step.options and said not in map(gist, item.wrong_options):
+    if step.options and said not in map(unspaced, item.wrong_options):
         raise NoSuchOption(_("Choose one of the options, or ask a question about it."))
     return judged(seat, item, text) if item.kind == ItemKind.OPEN else Grade(verdict="wrong", feedback="")
 
