@@ -133,6 +133,22 @@ def test_with_no_model_hints_lead_through_the_material(school, homework):
     assert Asker(school, school.assistant)(PARAPHRASE, as_member=school.assistant.email)["hint_step"] == 0
 
 
+def test_a_question_with_the_words_of_an_attempt_is_not_taken_for_one(school):
+    stock(school)
+    ask = Asker(school)
+    for text in ("How do I get air out of clay?", "Can I get a pencil at the exam?", "How long do I glaze my work?"):
+        assert ask(text)["notice"].startswith("These are the"), text
+    for text in ("I get 40 wedges for a lump", "Why do I get cracks in wedged clay?", "Check my answer: wedge twice"):
+        assert ask(text)["notice"].startswith("Quotes cannot check your attempt"), text
+
+
+def test_a_heading_that_asks_something_gets_no_second_stop(school, course, homework):
+    add_document(school, "notes.md", NOTES.replace("## Shrinkage", "## Why does clay shrink?"), doc_id="notes")
+    assert "Why does clay shrink?** [1]" in Asker(school)(PARAPHRASE)["answer"]
+    add_document(school, "rims.md", "# Rims\n\n## Why do rims crack?\n\nThey dry first, and pull at the wet wall.")
+    assert "Why do rims crack?" in school.api(school.instructor).get(f"{course}/suggestions").json()["questions"]
+
+
 def test_hints_end_when_it_is_due_and_the_key_waits_for_its_release(school, course, homework, anthropic):
     ask = Asker(school)
     hinted = ask(PARAPHRASE)

@@ -14,6 +14,8 @@ LONGEST_REMARK = 120
 FEW_WORDS, LOOKED_BACK = 3, 5
 # A few signs are whole remarks. Any other, such as "%", may be the subject of a question.
 WORD = regex.compile(r"[\p{L}\p{M}\p{N}']+|[👍👌🙏]|^\?+$")
+# A heading that is filled in at the end may bring a stop of its own.
+SECOND_STOP = regex.compile(r"(?<=\p{Sentence_Terminal}\**) ?\p{Sentence_Terminal}$")
 PLAINLY_ENGLISH = regex.compile(r"(?i)\b(?:the|what|when|who|how|why|where|which|does|you|my|can|about)\b")
 
 
@@ -29,7 +31,12 @@ def replies() -> dict[str, dict[str, str]]:
 
 def say(reply: str, language: str, **values: object) -> str:
     versions = replies()[reply]
-    return versions.get(language, versions["en"]).format(**values)
+    return SECOND_STOP.sub("", versions.get(language, versions["en"]).format(**values))
+
+
+def is_said(reply: str, text: str) -> bool:
+    """Whether the text holds this reply, in any language."""
+    return any(version in text for version in replies()[reply].values())
 
 
 def language_in(text: str, earlier: Sequence[str] = ()) -> str:

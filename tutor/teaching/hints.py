@@ -11,10 +11,13 @@ from tutor.teaching.matching import Match, match
 from tutor.teaching.plans import Plan, moment
 from tutor.teaching.problems import LOGISTICS
 
+# "How do I get an A?" and "Must I show my work?" have the words of an attempt, and show none.
 ATTEMPT = regex.compile(
-    r"""(?ix) \b(?: i\ (?:got|get|tried|wrote|found|came\ up\ with|calculated|ended\ up|think\ (?:it|the\ answer))
-      | my\ (?:answer|attempt|solution|code|result|guess|proof|work) | (?:is|was)\ (?:this|that|it)\ (?:right|correct)
-      | where\ did\ i\ go\ wrong )\b
+    r"""(?ix) \b(?: (?<!\b(?:(?<!why\ )do|can|could|will|would|should|may|if)\ )
+        i\ (?:got|get|tried|wrote|found|came\ up\ with|calculated|ended\ up|think\ (?:it|the\ answer))
+      | (?<=^\W*|[.,:;?!]\ |\b(?:is|was|does|here['’]?s|check|at|(?:wrong|help)\ with|and|but|so|why)\ )
+        my\ (?:answer|attempt|solution|code|result|guess|proof|work)
+      | (?:is|was)\ (?:this|that|it)\ (?:right|correct) | where\ did\ i\ go\ wrong )\b
     | ^\W*(?:so\W+)?is\ it\ [^?]{0,40}[\d=] | ^\W*\w{1,4}(?:\(\w\))?\ ?=\ ?\S
     | ^[^\p{L}\d]*+\d\P{L}*+(?:\p{L}++\W*)?$ | ```"""
 )

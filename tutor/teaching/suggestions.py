@@ -53,7 +53,9 @@ def questions_on(extraction: Extraction) -> list[str]:
     ]
     defined = [what_is(definition) for definition in definitions_in(statements)]
     short = [heading.rstrip(": ") for heading in headings if 3 < len(heading) < 40 and heading != extraction.title]
-    return logistics + defined or [_("What does the course say about %s?") % heading for heading in short]
+    return logistics + defined or [
+        heading if heading.endswith("?") else _("What does the course say about %s?") % heading for heading in short
+    ]
 
 
 def what_is(definition: Definition) -> str:
