@@ -164,3 +164,25 @@ def test_an_item_without_a_bullet_is_quoted_by_itself(school):
     ]
     add_document(school, "chores.txt", "\n".join(items))
     assert Asker(school)("When are aprons washed?")["answer"] == f"> {items[1]} [1]"
+
+
+def test_a_request_for_a_quiz_is_sent_to_practice(school):
+    stock(school)
+    ask, link = Asker(school), f'href="/courses/{school.course.id}/practice">Open Practice'
+    for text, opening in [
+        ("quiz me on glazing", "Here I can only quote"),
+        ("Can you give me some practice questions?", "Here I can only quote"),
+        ("Frag mich zum Glasieren ab", "Hier kann ich"),
+    ]:
+        assert ask(text)["answer"].startswith(opening)
+        assert link in page_of(school, ask.last)
+    assert ask("Will the final exam test me on glazing?")["outcome"] == "quoted"
+    assert link not in page_of(school, ask.last)
+
+
+def test_quotes_that_may_not_answer_are_marked_before_they_are_read(school):
+    add_document(school, "syllabus.md", (files("tutor.local") / "demo_course/syllabus.md").read_bytes())
+    ask, warning = Asker(school), "These quotes may not answer your question"
+    assert ask("How do I prepare for a driving exam?")["notice"].endswith("they may not answer your question.")
+    assert warning in page_of(school, ask.last).partition("<blockquote")[0]
+    assert warning not in page_of(school, ask("When is the final exam?"))

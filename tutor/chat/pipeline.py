@@ -125,6 +125,10 @@ class Pipeline:
 
     def answered(self) -> Generation | None:
         text = self.question.text
+        if not self.routes and (language := phrases.found_in(text, "practice")):
+            self.message.intent = Intent.SMALL_TALK
+            self.answer.say(phrases.say("go_practise", language))
+            return None
         if hint := hints.hint_for(self.plan, text, self.answer.earlier_questions):
             return self.hinted(hint)
         if phrases.is_rework(text) and (self.turns or not finding.asks_for_whole(text)):

@@ -9,6 +9,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from retrieval.models import Document
+from tutor import phrases
 from tutor.chat import context_lines, privacy, rendering
 from tutor.chat.answers import Answer
 from tutor.chat.models import Citation
@@ -40,6 +41,11 @@ def marker(message_id: UUID, citation: Citation) -> str:
 @register.simple_tag
 def phrase(answer: Answer, reply: str, **values: object) -> str:
     return answer.phrase(reply, **values)
+
+
+@register.filter
+def says(text: str, reply: str) -> bool:
+    return phrases.is_said(reply, text)
 
 
 @register.filter
