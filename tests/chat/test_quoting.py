@@ -186,3 +186,20 @@ def test_quotes_that_may_not_answer_are_marked_before_they_are_read(school):
     assert ask("How do I prepare for a driving exam?")["notice"].endswith("they may not answer your question.")
     assert warning in page_of(school, ask.last).partition("<blockquote")[0]
     assert warning not in page_of(school, ask("When is the final exam?"))
+
+
+def test_a_question_in_another_language_gets_its_own_row_of_a_table(school):
+    add_document(school, "syllabus.md", (files("tutor.local") / "demo_course/syllabus.md").read_bytes())
+    ask = Asker(school)
+    for question, wanted in [
+        ("¿Cuándo es el examen parcial?", "Midterm exam"),
+        ("Wann ist die Abschlussprüfung?", "Final exam"),
+    ]:
+        quotes = [citation["quote"] for citation in ask(question)["citations"]]
+        assert [quote.split(" | ")[0] for quote in quotes if " | " in quote] == [wanted]
+
+
+def test_rows_of_one_table_keep_their_order(school):
+    add_document(school, "syllabus.md", (files("tutor.local") / "demo_course/syllabus.md").read_bytes())
+    quotes = [citation["quote"] for citation in Asker(school)("what happens on friday")["citations"]]
+    assert [quote.split(" | ")[0] for quote in quotes[:4]] == [f"Problem set {number}" for number in (1, 2, 3, 4)]

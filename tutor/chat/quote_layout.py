@@ -1,5 +1,6 @@
 """Quotes as Markdown: prose in block quotes, rows in tables, code in fences."""
 
+from collections.abc import Iterator
 from itertools import groupby
 
 import regex
@@ -19,7 +20,7 @@ def written(quotes: Quotes) -> Draft:
     draft = Draft(links_in("\n".join(span.text for run in quotes.runs for span in run)))
     headers = {span: header_of(line, at) for line in quotes.lines for at, span in enumerate(line) if span.is_row}
     open_table = None
-    for run in quotes.runs:
+    for run in with_rows_in_order(quotes.runs, headers):
         for layout, spans in groupby(run, lambda span: "row" if span.is_row else "code" if span.is_code else "prose"):
             part = list(spans)
             if layout == "row":
@@ -40,6 +41,17 @@ def written(quotes: Quotes) -> Draft:
                 write_prose(draft, part)
     draft.close()
     return draft
+
+
+def with_rows_in_order(runs: list[list[Span]], headers: dict[Span, str]) -> Iterator[list[Span]]:
+    """Quotes come best first, but those that will be shown as one table read as the document has them."""
+
+    def table_of(run: list[Span]) -> object:
+        header = headers.get(run[0])
+        return (run[0].hit.version_id, header) if header and run[-1].is_row else run[0]
+
+    for _, together in groupby(runs, table_of):
+        yield from sorted(together, key=lambda run: run[0].start)
 
 
 def write_rows(draft: Draft, header: str, rows: list[Span], *, continues: bool) -> None:

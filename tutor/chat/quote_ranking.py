@@ -6,7 +6,7 @@ fitted by benchmarks/fit_quotes.py.
 
 import json
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -16,12 +16,13 @@ import regex
 
 from retrieval.index.api import Hit
 from retrieval.index.ranking import softmax
-from tutor.chat.lines import POINTS_BACK, Place, can_stand, is_fragment, judged, stems, subject_of
+from tutor.chat.lines import POINTS_BACK, Place, can_stand, header_of, is_fragment, judged, stems, subject_of
 from tutor.chat.sources import Span
 
 WEIGHTS_FILE = Path(__file__).with_name("quote_weights.json")
 SEARCHED = 6  # Passages whose sentences compete.
-JUDGED = 6  # Sentences that the cross-encoder reads.
+JUDGED, JUDGED_BLIND = 6, 12  # Sentences that the cross-encoder reads.
+CLEAR_LEAD, ANSWERS_TOO = 1.5, 1.0  # In logits: the best row's lead over the next, and the next one's own score.
 ALIKE_LETTERS = 4
 CLOSE = 6.0  # In logits.
 # What a kind of question looks like, and what a sentence that answers it is likely to hold.
@@ -129,14 +130,32 @@ def cheap_signs(query: str, places: list[Place]) -> Signs:
     return {name: np.asarray(values, float) for name, values in signs.items()}
 
 
+def is_blind(signs: Signs) -> bool:
+    """No sentence has a word of the question, as when that is in another language, so the cheap signs say little."""
+    return not signs["words_in_context"].any()
+
+
 def with_logits(
     signs: Signs, places: list[Place], relevance: Callable[[list[str]], Sequence[float]]
-) -> tuple[Signs, float]:
-    """And the best logit."""
-    read = np.argsort(-chances(signs, "first"), kind="stable")[:JUDGED]
+) -> tuple[Signs, dict[int, float]]:
+    """And the logit of each sentence that was read, by its position."""
+    read = np.argsort(-chances(signs, "first"), kind="stable")[: JUDGED_BLIND if is_blind(signs) else JUDGED]
     logits = np.array(relevance([judged(*places[at]) for at in read]))
     was_read, lead, belief, near_best = np.zeros((4, len(places)))
     was_read[read], lead[read], belief[read] = 1, logits - logits.mean(), 1 / (1 + np.exp(-logits / 3))
     near_best[read] = np.maximum(logits - logits.max() + CLOSE, 0) * belief.max()
     more = {"was_read": was_read, "lead": lead, "near_best": near_best, "belief_after": beside(belief, places, 1)}
-    return signs | more, float(logits.max())
+    return signs | more, dict(zip(read.tolist(), logits.tolist(), strict=True))
+
+
+def final_chances(signs: Signs, places: list[Place], logits: dict[int, float]) -> dict[Span, float]:
+    """Where no word names a row, the one that the cross-encoder singles out gets the chance of its whole table."""
+    chance, tables = chances(signs, "second"), defaultdict(list)
+    for position, (line, at) in enumerate(places if is_blind(signs) else []):
+        if header := header_of(line, at):
+            tables[id(line), header].append(position)
+    for rows in tables.values():
+        read = sorted(logits.keys() & rows, key=logits.__getitem__, reverse=True)
+        if len(read) > 1 and logits[read[1]] < min(logits[read[0]] - CLEAR_LEAD, ANSWERS_TOO):
+            chance[rows], chance[read[0]] = 0, chance[rows].sum()
+    return {line[at]: each for (line, at), each in zip(places, chance.tolist(), strict=True)}

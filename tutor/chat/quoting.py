@@ -22,7 +22,7 @@ from tutor.chat.lines import (
     subject_of,
     with_context,
 )
-from tutor.chat.quote_ranking import candidates, chances, cheap_signs, with_logits
+from tutor.chat.quote_ranking import candidates, cheap_signs, final_chances, with_logits
 from tutor.chat.sources import CELL_BREAK, Span, sentences_of
 from tutor.chat.whole_documents import Whole
 
@@ -52,8 +52,8 @@ def best_sentences(audience: Audience, query: str, hits: Sequence[Hit], *, widen
     """With `widen`, each comes with the sentences around it."""
     lines = lines_of(hits, across_pages=True)
     places = candidates(query, hits, lines)
-    signs, best_logit = with_logits(cheap_signs(query, places), places, partial(relevance, audience, query))
-    chance = dict(zip((line[at] for line, at in places), chances(signs, "second").tolist(), strict=True))
+    signs, logits = with_logits(cheap_signs(query, places), places, partial(relevance, audience, query))
+    chance = final_chances(signs, places, logits)
     # One sign is too common to go by. "Who teaches" gives two: a name, and a teacher's title.
     of_right_kind = {span for span, kinds in zip(chance, signs["right_kind"], strict=True) if kinds > 1}
     likely = worth_quoting(places, chance)
@@ -88,14 +88,15 @@ def best_sentences(audience: Audience, query: str, hits: Sequence[Hit], *, widen
     ranked = sorted(groups, key=merit, reverse=True)[:MOST_QUOTES]
     _, first_fits, first_chance = merit(ranked[0])
     least = (False, first_fits, 0 if first_fits else OUTSHONE * first_chance)
-    return Quotes([run for group in ranked if merit(group) >= least for run in group], lines, best_logit < DOUBTFUL)
+    runs = [run for group in ranked if merit(group) >= least for run in group]
+    return Quotes(runs, lines, max(logits.values()) < DOUBTFUL)
 
 
 def worth_quoting(places: list[Place], chance: dict[Span, float]) -> list[Place]:
     """The likeliest sentence, then those that offer most for their length."""
     best_line, best = max(((line, line[at]) for line, at in places), key=lambda pair: chance[pair[1]])
     # The rows of a table are much alike, so another table would come whole or not at all.
-    other_rows = Counter(span.hit for span in chance if span.is_row and span.hit != best.hit)
+    other_rows = Counter(span.hit for span in chance if span.is_row and chance[span] and span.hit != best.hit)
 
     def worth(place: Place) -> float:
         line, span = place[0], place[0][place[1]]
