@@ -2,7 +2,8 @@
 
     python -m benchmarks.load SET [--judge JUDGE] [--rates 30 40 50] [--folder KEEP]
 
-The clients, the fake model and PostgreSQL share the machine with the product. It fails if a promise is broken.
+The clients, the fake model and PostgreSQL share the machine with the product. It fails on an error, a mixed
+organization, a wrong ledger, or more than 30 connections or 2 GB. Rates and waits depend on the machine, and are only shown.
 """
 
 import argparse
@@ -34,6 +35,7 @@ TOKEN = secrets.token_hex(20)
 PEER_QUESTIONS = 20
 SLOW_ANSWER_SECONDS = 30
 REFUSED_AT_MOST = 0.02  # These never stream, so that many more are asked.
+MOST_CONNECTIONS, MOST_BYTES = 30, 2 * 10**9
 HEADERS = [
     *("", "asked", "served", "503", "errors", "shed", "first text p50, s", "p95, s", "most open", "most streaming"),
     *("CPU ms each: web", "PostgreSQL", "connections", "web and worker, MiB"),
@@ -81,6 +83,7 @@ class Run:
         self.charged_before = campus.charged(schools)
         self.asked: list[Asking] = []
         self.rows: list[list[object]] = []
+        self.watches: list[Watch] = []
 
     def phase(self, name: str, rate: float, seconds: float, on_page: bool = False) -> None:
         before, watch = totals(self.campus), Watch(self.campus)
@@ -93,6 +96,7 @@ class Run:
         waits = statistics.quantiles([one.first_text or 0 for one in served], n=20)
         turned_away = sum(map(is_turned_away, asked))
         self.asked += asked
+        self.watches.append(watch)
         self.rows.append(
             [
                 *(name, len(asked), len(served), turned_away, len(asked) - len(served) - turned_away),
@@ -108,6 +112,8 @@ class Run:
         charged = self.campus.charged(self.schools)
         return {
             "errors": sum(not (is_served(one) or is_turned_away(one)) for one in self.asked),
+            "phases with too many connections": sum(each.connections > MOST_CONNECTIONS for each in self.watches),
+            "phases with too much memory": sum(each.memory > MOST_BYTES for each in self.watches),
             "answers from the cache": sum(one.body.get("usage", {}).get("cached", 0) for one in self.asked),
             "citations of another organization": sum(one.cites_a_stranger for one in self.asked),
             "ledgers that differ from the answers delivered": sum(

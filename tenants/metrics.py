@@ -103,7 +103,8 @@ INGEST_SECONDS = Histogram(
 )
 QUESTIONS = Counter("tutor_questions", "Questions, by how they ended.", "outcome")
 SEARCHES = Counter("tutor_searches", "Searches that a person waited for: reranked, shed, refused or failed.", "outcome")
+ANSWER_CACHE = Counter("tutor_answer_cache", "Looks for an earlier answer to the same prompt: hit or miss.", "outcome")
 TOKENS = Counter("tutor_model_tokens", "Tokens billed: input, output, cache_read and cache_write.", "kind")
 COST = Counter("tutor_model_cost_dollars", "What calls to language models cost.", "model")
 
-ALL = (STAGE_SECONDS, INGEST_SECONDS, QUESTIONS, SEARCHES, TOKENS, COST)
+ALL = (STAGE_SECONDS, INGEST_SECONDS, QUESTIONS, SEARCHES, ANSWER_CACHE, TOKENS, COST)

@@ -1,5 +1,6 @@
 """What any change to a prompt must keep true. The hostile cases are in tests/scenarios/test_injection.py."""
 
+from collections import Counter
 from datetime import date, timedelta
 from unittest.mock import patch
 
@@ -8,6 +9,7 @@ from django.utils import timezone
 from billing.ledger.models import Entry
 from billing.models import LanguageModel
 from retrieval import revisions
+from tenants.metrics import ANSWER_CACHE
 from tests.chat.asking import SYLLABUS, Asker, forget_traffic, stock
 from tests.documents import add_document
 from tests.fakes.anthropic import Call
@@ -86,9 +88,11 @@ def test_an_answer_is_repeated_only_for_the_very_same_prompt(school, anthropic, 
     def is_repeated(question=EXAM, **body):
         return ask(question, **body)["usage"]["cached"]
 
+    counted = Counter(ANSWER_CACHE.totals())
     assert not is_repeated()
     first = ask.last
     assert is_repeated("when is the  final exam")
+    assert Counter(ANSWER_CACHE.totals()) - counted == {("miss", "sum"): 1, ("hit", "sum"): 1}
     assert (ask.last["answer"], ask.last["citations"]) == (first["answer"], first["citations"])
     assert (len(anthropic.calls), Entry.objects.filter(is_question=True, cost=0).count()) == (1, 1)
 

@@ -12,7 +12,7 @@ import redis
 from django.db.models import QuerySet
 
 from tenants.context import current_organization
-from tenants.metrics import client
+from tenants.metrics import ANSWER_CACHE, client
 from tenants.prepared import first, prepared
 from tutor.chat.models import Message
 from tutor.chat.prompt import Brief, Built
@@ -91,4 +91,6 @@ def answers_under(key: str) -> QuerySet[Message]:
 
 
 def earlier_answer(key: str) -> Message | None:
-    return first(answers_under(key))
+    earlier = first(answers_under(key))
+    ANSWER_CACHE.add("hit" if earlier else "miss")
+    return earlier
