@@ -3,7 +3,7 @@
     python -m benchmarks.load SET [--judge JUDGE] [--rates 30 40 50] [--folder KEEP]
 
 The clients, the fake model and PostgreSQL share the machine with the product. It fails on an error, a mixed
-organization, a wrong ledger, or more than 30 connections or 2 GB. Rates and waits depend on the machine, and are only shown.
+organization, a wrong ledger, or more than 30 connections or 2 GB. Rates and waits are only shown.
 """
 
 import argparse
