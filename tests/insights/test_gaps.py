@@ -66,7 +66,7 @@ def test_distress_small_talk_and_staff_never_reach_the_inbox(school, ask):
         ask(said)
         rate(ask, "down")
         sent = ask.api.post(f"/api/v1/messages/{ask.last['message_id']}/ask-instructor")
-        assert sent.status_code == (200 if said == "hello" else 409)
+        assert sent.status_code == 409
     ask("And why is that?", history=[{"role": "user", "content": "I want to kill myself"}])
     Asker(school, school.instructor)(PARKING[0], as_member=school.instructor.email)
 

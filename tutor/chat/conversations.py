@@ -99,6 +99,8 @@ def ask_instructor(message: Message, note: str = "") -> None:
     require_finished(message)
     if message.intent == Intent.SUPPORT:
         raise Conflict(_("This stays private, so staff would not see it. Please turn to the contacts in the answer."))
+    if message.intent == Intent.SMALL_TALK:
+        raise Conflict(_("This is no question about the course, so staff would not see it. Ask your question first."))
     sent = {"asked_instructor_at": timezone.now(), "instructor_note": note}
     is_first = Message.objects.filter(id=message.id, asked_instructor_at=None).update(**sent)
     message.refresh_from_db(fields=list(sent))
