@@ -15,6 +15,7 @@ import pytest
 
 from tests.environment import free_port
 from tests.live import CHECKOUT, WEB_PROCESSES, Instance, add_document, alive, wait_for
+from tutor.local import postgres, valkey
 from tutor.local.processes import management
 from tutor.local.serving import is_healthy
 
@@ -72,6 +73,13 @@ def test_only_the_web_server_opens_a_port_and_on_loopback(served):
 def test_a_second_server_on_the_same_folder_is_refused(served):
     assert refusal(served.run("serve", "--port", served.port + 1)).startswith("Course Tutor is already running")
     assert (served.data_dir / "port").read_text() == str(served.port)
+
+
+def test_a_command_during_the_first_start_is_told_to_wait(tmp_path):
+    instance = Instance(tmp_path)
+    with postgres.running(instance.data_dir, durable=False), valkey.running(instance.data_dir):
+        early = instance.run("create_org", "north", "--owner", "you@north.example")
+    assert refusal(early).startswith("The database is not ready for this version. If `serve` is starting, wait")
 
 
 def test_a_busy_port_is_explained(tmp_path):

@@ -28,10 +28,16 @@ def servers_for(arguments: Sequence[str]) -> Iterator[None]:
         return
     with embedded.available() as started:
         # Django's own commands are left to see the tables as they are, and a backup to save them as they are.
-        if started and not app.startswith("django") and name != "backup":
-            from tutor.operations.migrating import migrate  # Its models need `django.setup`.
+        if not app.startswith("django") and name not in ("backup", "prepare"):
+            from tutor.operations import migrating  # Its models need `django.setup`.
 
-            migrate()
+            if started:
+                migrating.migrate()
+            elif not migrating.shared_schema_is_current():
+                raise CannotStart(
+                    "The database is not ready for this version. If `serve` is starting, wait until it says that "
+                    "it is running. Otherwise run `course-tutor prepare`."
+                )
         yield
 
 
