@@ -32,13 +32,9 @@ SELECTIONS = {
 
 
 def reviewable() -> QuerySet[Message]:
-    """What a learner wrote in distress stays theirs. So does small talk, unless they sent it to the staff."""
-    is_open = Q(intent__in=ABOUT_THE_COURSE) | Q(asked_instructor_at__isnull=False)
-    return (
-        Message.objects.filter(is_open)
-        .exclude(Q(outcome="") | Q(intent=Intent.SUPPORT))
-        .select_related("conversation__member")
-    )
+    """What a learner wrote in distress stays theirs. So does small talk."""
+    asked = Message.objects.filter(intent__in=ABOUT_THE_COURSE)
+    return asked.exclude(outcome="").select_related("conversation__member")
 
 
 def reviewed_answer(member: Member, message_id: UUID) -> tuple[Seat, Message]:
