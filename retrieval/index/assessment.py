@@ -37,7 +37,7 @@ def assess(scope: Scope, found: Candidates, *, rerank: bool, enough: float = np.
     is_trusted = not (found.crosses_languages and multilingual)
 
     unread_floor = floor_evidence(found, evidence, order[0])
-    if not rerank or (is_trusted and first.max() >= ranking.SURE):
+    if not rerank or (is_trusted and ranking.is_settled(first, found.question.text)):
         margin = margin_of(unread_floor, "unread_floor", multilingual=multilingual) + allowed
         if margin > enough:
             return Assessment(evidence, first, unread_floor, {}, allowed, margin)

@@ -23,6 +23,8 @@ MOST_RERANKED = 10
 MOST_READ_FOR_THE_FLOOR = 4
 # The reranker hardly ever overrules a first stage that gives one passage this chance.
 SURE = 0.8
+# From this size, about 20 words, a question costs the reranker most, and its order is no better than the first stage's.
+LONG_QUESTION = 120
 # Labelled questions seldom name an identifier, so this weight is set and not fitted.
 IDENTIFIER_WEIGHT = 2.0
 UNREAD = -1.5  # Stands for the logit of a passage that the reranker has not read.
@@ -45,6 +47,10 @@ def chances(evidence: Evidence, step: str) -> np.ndarray:
 def softmax(scores: np.ndarray) -> np.ndarray:
     """SciPy's would add a tenth of a second to the start of every process."""
     return np.exp(scores - np.logaddexp.reduce(scores))
+
+
+def is_settled(first: np.ndarray, question: str) -> bool:
+    return bool(first.max() >= SURE) or size_of(question) >= LONG_QUESTION
 
 
 def worth_reranking(ordered_chances: np.ndarray, query: str, texts: list[str]) -> int:

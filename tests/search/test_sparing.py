@@ -29,6 +29,17 @@ def test_it_reads_only_where_the_order_or_the_floor_is_in_doubt(pottery, reranke
     assert (relevant, reranked) == ([True, True, False], read)
 
 
+def test_a_long_question_is_read_only_if_the_floor_is_in_doubt(pottery, reranked, monkeypatch):
+    monkeypatch.setattr(ranking, "SURE", 2)
+    on_topic = f"{PLAIN} I ask because air pockets keep cracking my pots in the kiln, however long I knead the clay."
+    off_topic = f"{ELSEWHERE} I ask because my uncle says that it was Brazil, and we have bet a dinner on the answer."
+
+    found, stray = pottery.search(on_topic), pottery.search(off_topic)
+
+    assert "fifty turns" in found.hits[0].text
+    assert (found.relevant, stray.relevant, reranked) == (True, False, [off_topic])
+
+
 def test_it_would_have_chosen_the_same_passage_and_only_raised_the_margin(pottery, monkeypatch):
     spared = pottery.search(PLAIN)
     monkeypatch.setattr(ranking, "SURE", 2)
