@@ -268,7 +268,7 @@ def test_context_lines_are_offered_with_the_upload_and_wait_until_it_is_read(sch
         file = SimpleUploadedFile(name, f"{HANDBOOK}\nSaved as {name}.".encode())
         client.post(reverse("courses:upload", args=[course]), {"files": file, **wanted})
     job = IngestJob.objects.filter(version__source="lined.md")
-    job.update(status=UNFINISHED[0])
+    job.update(status=UNFINISHED[0], free_at=timezone.now() + timedelta(hours=1))  # Or a patrol could finish it.
     run_due(timezone.now() + timedelta(seconds=11))
     assert anthropic.calls == []
 
