@@ -159,3 +159,11 @@ def test_a_form_that_lacks_the_masking_switch_does_not_turn_it_off(school):
 def test_options_is_told_the_methods_of_the_path(school):
     reply = school.api(school.owner).options("/api/v1/search")
     assert (reply.status_code, reply.json()["code"], reply["Allow"]) == (405, "method_not_allowed", "POST")
+
+
+def test_a_choice_sent_under_another_name_is_refused_and_other_values_are_ignored(school):
+    api = school.api(school.owner)
+
+    reply = send(api, school.course, "key.txt", KILN, type="answer_key")
+    assert told(reply) == (400, "invalid", "There is no field 'type'. Use `kind`.")
+    assert send(api, school.course, "kiln.txt", KILN, type="text").status_code == 202

@@ -73,6 +73,13 @@ def misnamed(body: Mapping[str, Any], serializer: serializers.Serializer[Any]) -
         meant = {spelling(guess): own for guess, own in (real | getattr(serializer, "guessed_names", {})).items()}
         if close := get_close_matches(spelling(name), meant, 1, ALIKE):
             yield "non_field_errors", f"There is no field {name!r}. Use `{meant[close[0]]}`."
+        elif chosen := [own for own in real if own not in body and is_choice(body.get(name), serializer.fields[own])]:
+            yield "non_field_errors", f"There is no field {name!r}. Use `{chosen[0]}`."
+
+
+def is_choice(value: Any, field: Any) -> bool:
+    """As "answer_key" is of `kind`, under whatever name it was sent."""
+    return isinstance(field, serializers.ChoiceField) and isinstance(value, str) and value in field.choices
 
 
 def spelling(name: str) -> str:
