@@ -76,7 +76,7 @@ class Calls:
         model = override_settings(TUTOR_ANTHROPIC_API_KEY=KEY, TUTOR_ANTHROPIC_BASE_URL=self.fakes.anthropic.url)
         return {
             r"^PATCH .*/documents/<path:doc_id>$|^POST .*/documents/<uuid:document_id>$": Call(
-                {"visibility": "staff"}, on_archive
+                {"visibility": "staff", "content": None}, on_archive
             ),
             r"^DELETE .*doc_id>$|document_id>/delete$": Call(path=on_archive),
             r"/masking$": Call({"masked": True}, on_archive),
@@ -113,6 +113,7 @@ class Calls:
             r"item_id>$": Call({"prompt": "Fired clay grains are called ___.", "answer": "Grog"}),
             r"position>$": Call({"action": "answer", "text": "zebra grog", "rating": None}),
             r"^PATCH .*gap_id>$": Call({"status": "dismissed"}),
+            r"gap_id>/answer$": Call({"questions": None}),
             r"/merge$": Call({"other": self.values["other_gap_id"]}),
             r"/mcp$": self.of_mcp(),
         }
