@@ -15,6 +15,7 @@ import numpy as np
 import regex
 
 from retrieval.index.api import Hit
+from retrieval.index.questions import glossed
 from retrieval.index.ranking import softmax
 from tutor.chat.lines import POINTS_BACK, Place, can_stand, header_of, is_fragment, judged, stems, subject_of
 from tutor.chat.sources import Span
@@ -72,7 +73,7 @@ def kinds_in(span: Span, wanted: list[regex.Pattern[str]]) -> int:
 
 def candidates(query: str, hits: Sequence[Hit], lines: list[list[Span]]) -> list[Place]:
     """Of a table, only the rows that the question names best and, of those, that hold what it asks for."""
-    searched = {hit.chunk_id for hit in hits[:SEARCHED]}
+    query, searched = glossed(query), {hit.chunk_id for hit in hits[:SEARCHED]}
     asked = subject_of(query) - stems(" ".join(word for asks, _ in KINDS for word in asks.findall(query)))
     places = [(line, at) for line in lines for at, span in enumerate(line) if span.hit.chunk_id in searched]
     places = [place for place in places if can_stand(*place)] or places
@@ -109,6 +110,7 @@ def beside(values: np.ndarray, places: list[Place], step: int) -> np.ndarray:
 
 
 def cheap_signs(query: str, places: list[Place]) -> Signs:
+    query = glossed(query)
     spans, asked = [line[at] for line, at in places], subject_of(query)
     own, in_context = [stems(span.text) for span in spans], [stems(judged(*place)) for place in places]
     beginnings = [{word[:ALIKE_LETTERS] for word in words} for words in (asked, *in_context)]
