@@ -36,7 +36,7 @@ def stems(text: str) -> set[str]:
 def subject_of(query: str) -> set[str]:
     """The question's stems, without those that any question about a course may have."""
     asked = stems(query)
-    return asked - stems("course class policy work explain tell say") or asked
+    return asked - stems("course class policy work explain tell say need get") or asked
 
 
 def is_fragment(span: Span) -> bool:
