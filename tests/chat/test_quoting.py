@@ -1,11 +1,14 @@
 from importlib.resources import files
 
 import pptx
+import pytest
 from django.urls import reverse
 
+from retrieval.index.questions import glossed
 from tests.chat.asking import Asker, page_of, stock
 from tests.documents import add_document, make_pdf
 from tests.readers.samples import encoded
+from tutor.local import demo
 
 NOTES = """# Studio notes
 
@@ -203,3 +206,58 @@ def test_rows_of_one_table_keep_their_order(school):
     add_document(school, "syllabus.md", (files("tutor.local") / "demo_course/syllabus.md").read_bytes())
     quotes = [citation["quote"] for citation in Asker(school)("what happens on friday")["citations"]]
     assert [quote.split(" | ")[0] for quote in quotes[:4]] == [f"Problem set {number}" for number in (1, 2, 3, 4)]
+
+
+def test_campus_words_get_the_sentence_that_puts_them_otherwise(school):
+    for file in sorted(demo.COURSE_FILES.glob("*.md")):
+        add_document(school, file.name, file.read_bytes(), **demo.DETAILS.get(file.name, {}))
+    ask = Asker(school)
+    for question, wanted in [
+        ("what do i need for an A", "A | 90% or more"),
+        ("is 72 a c", "C | 70% to 79%"),
+        ("is there class on friday", "The weekly lab is on Fridays"),
+        ("wat time is class", "Lectures are on Mondays and Wednesdays"),
+        ("do i need to buy a book", "There is no required textbook"),
+        ("when r office hrs", "Tuesdays 14:00 to 16:00"),
+        ("pre reqs", "CS 101"),
+        ("Wann sind die Sprechstunden?", "Tuesdays 14:00 to 16:00"),
+    ]:
+        assert wanted in ask(question)["citations"][0]["quote"], question
+        assert "may not answer" not in ask.last["notice"], question
+
+
+def test_need_and_get_do_not_choose_the_quote(school):
+    add_document(school, "syllabus.md", (files("tutor.local") / "demo_course/syllabus.md").read_bytes())
+    assert "Access Office" in Asker(school)("i have adhd can i get more time")["citations"][0]["quote"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("whens the quiz", "when is the quiz"),
+        ("wats a kiln", "what is a kiln"),
+        ("r u open for 2 hrs", "are you open for 2 hours"),
+        ("do u round grades", "do you round grades"),
+    ],
+)
+def test_texting_is_spelled_out(typed, meant):
+    assert glossed(typed) == meant
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "how to do u substitution",
+        "is r the radius",
+        "what happens when r equals 0",
+        "who built angkor wat",
+        "what frequency is an A",
+        "what is a b tree",
+        "what is a c++ template",
+        "what is class in python",
+        "is this class hard",
+        "who narrates the book",
+    ],
+)
+def test_letters_and_words_of_the_subject_are_not_taken_for_slang(question):
+    assert glossed(question) == question
