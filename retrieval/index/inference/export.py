@@ -21,6 +21,7 @@ from sentence_transformers import CrossEncoder, SentenceTransformer
 
 from retrieval.index.inference import tokenizing
 from retrieval.index.inference.fused import fuse_encoder
+from retrieval.index.inference.revisions import REVISIONS
 
 SAMPLE = "Glaze turns to glass in the second firing, at about 1,200 degrees."
 
@@ -39,7 +40,11 @@ class OneText(torch.nn.Module):
 
 def export(kind: str, name: str, folder: Path) -> None:
     embeds = kind == "embedder"
-    options: dict[str, Any] = {"device": "cpu", "model_kwargs": {"attn_implementation": "eager", "dtype": "float32"}}
+    options: dict[str, Any] = {
+        "revision": REVISIONS.get(name),
+        "device": "cpu",
+        "model_kwargs": {"attn_implementation": "eager", "dtype": "float32"},
+    }
     model: Any = SentenceTransformer(name, **options) if embeds else CrossEncoder(name, **options)
     sample = model.preprocess([SAMPLE] if embeds else [(SAMPLE, SAMPLE)])
     ids = sample["input_ids"]

@@ -15,6 +15,7 @@ import numpy as np
 from django.conf import settings
 from filelock import FileLock
 
+from retrieval.index.inference.revisions import REVISIONS
 from retrieval.programs import cache_dir
 
 EXPORT_VERSION = 3
@@ -89,7 +90,7 @@ def device() -> str:
 
 
 def exported(kind: str, name: str) -> Path:
-    digest = hashlib.sha256(f"{EXPORT_VERSION} {kind} {name}".encode()).hexdigest()[:10]
+    digest = hashlib.sha256(f"{EXPORT_VERSION} {kind} {name} {REVISIONS.get(name)}".encode()).hexdigest()[:10]
     folder = cache_dir() / "models" / f"{Path(name).name}-{digest}"
     if not folder.exists():
         folder.parent.mkdir(exist_ok=True)
