@@ -1,3 +1,5 @@
+from ipaddress import ip_network
+
 import pytest
 import redis
 from django.core.checks import run_checks
@@ -69,13 +71,13 @@ def test_readiness_names_the_part_that_is_away(monitor, settings):
     ("changes", "expected"),
     [
         ({}, []),
-        ({"TUTOR_URL": "tutor.example.edu"}, ["tutor.E001"]),
-        ({"TUTOR_URL": "https://example.edu/tutor"}, ["tutor.E001"]),
         ({"HTTPS": False}, ["tutor.E002"]),
         ({"OUTSIDE_SERVICES": {"TUTOR_ANTHROPIC_BASE_URL": "http://gateway.example"}}, ["tutor.E003"]),
+        ({"EMAIL_HOST": "mail.example", "EMAIL_HOST_PASSWORD": "secret"}, ["tutor.E003"]),
+        ({"EMAIL_HOST": "mail.example", "EMAIL_HOST_PASSWORD": "secret", "EMAIL_USE_TLS": True}, []),
         ({"REDIS_URL": "redis://cache.example/0"}, ["tutor.E004"]),
         ({"METRICS_TOKEN": "secret"}, ["tutor.E005"]),
-        ({"TRUSTED_PROXIES": "*"}, ["tutor.E006"]),
+        ({"TRUSTED_PROXIES": [ip_network("0.0.0.0/0")]}, ["tutor.E006"]),
         ({"S3_BUCKET": "uploads"}, ["tutor.E008"]),
         ({"SECRET_KEY": "changeme"}, ["security.W009"]),
     ],

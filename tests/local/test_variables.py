@@ -13,12 +13,24 @@ from tutor.site import variables
 
 COUNT, SECONDS = partial(variables.count, default=4, least=1), partial(variables.seconds, default=60)
 DOLLARS, FLAG = partial(variables.dollars, default=500), partial(variables.flag, default=True)
+ORIGIN, LANGUAGE = partial(variables.origin, default=""), partial(variables.language, default="en")
+DATABASE = partial(variables.service_url, schemes=["postgresql"])
+LEVEL = partial(variables.matching, pattern="info|error", default="info", wanted="a level")
 
 
 @pytest.mark.parametrize(
     ("read", "typed", "value"),
     [
         (variables.text, "$ecret\r", "$ecret"),
+        (variables.text, '"two words" ', "two words"),
+        (variables.text, "'half", "'half"),
+        (COUNT, "''", 4),
+        (ORIGIN, "HTTPS://Tutor.School.edu:443/", "https://tutor.school.edu"),
+        (ORIGIN, "http://Bücher.example.:8000", "http://xn--bcher-kva.example:8000"),
+        (DATABASE, "PostgreSQL://me:p@s,%2F@one:5432,two/db", "postgresql://me:p@s%2C%2F@one:5432,two/db"),
+        (DATABASE, "postgresql:///db?host=/run&user=me@school", "postgresql:///db?host=/run&user=me@school"),
+        (LANGUAGE, "pt_BR", "pt-br"),
+        (LEVEL, "Error", "error"),
         (COUNT, " 12 ", 12),
         (COUNT, "", 4),
         (SECONDS, "1e2", 100),
@@ -39,6 +51,10 @@ def test_a_value_is_taken_as_written(monkeypatch, read, typed, value):
         *((COUNT, typed) for typed in ("0", "1.5", "1,000", "many")),
         *((SECONDS, typed) for typed in ("2m", "0", "inf")),
         *((DOLLARS, typed) for typed in ("$50", "1,200", "-5", "NaN")),
+        *((ORIGIN, typed) for typed in ("tutor.edu", "https://a.edu/tutor", "https://a.edu:80a", "https://*.a.edu")),
+        *((variables.service_url, typed) for typed in ("localhost:11434", "https://", "https:///v1", "ftp://a.edu")),
+        (LANGUAGE, "German"),
+        (LEVEL, "verbose"),
         (FLAG, "flase"),
         (variables.networks, "intranet"),
     ],
@@ -49,12 +65,31 @@ def test_one_that_could_be_misread_is_refused(monkeypatch, read, typed):
         read("TUTOR_X")
 
 
+@pytest.mark.parametrize("read", [DATABASE, ORIGIN])
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *(f"postgresql://me:{password}@db/tutor" for password in ("hunter/2", "1/hunter", "1?hunter", "hunter#2")),
+        "me:hunter@db",
+    ],
+)
+def test_a_refusal_never_quotes_a_password(monkeypatch, read, typed):
+    monkeypatch.setenv("TUTOR_X", typed)
+    with pytest.raises(ImproperlyConfigured, match="TUTOR_X must be") as refusal:
+        read("TUTOR_X")
+    assert "hunter" not in str(refusal.value)
+
+
 @pytest.mark.parametrize(
     ("typed", "message"),
     [
         (
             {"TUTOR_DAILY_BUDGET": "$50"},
             "TUTOR_DAILY_BUDGET must be a number of dollars, such as 1200.50, and is '$50'.",
+        ),
+        (
+            {"REDIS_URL": "redis://127.0.0.1/tutor"},
+            "REDIS_URL must give its database as a number, as in redis://cache.example.edu/0.",
         ),
         (
             {"TUTOR_WEB_PROCESSES": "4", "TUTOR_DATABASE_POOL": "30"},
@@ -76,3 +111,14 @@ def test_the_web_server_always_has_a_pool_and_a_worker_never(tmp_path, process, 
     )
     environment = Instance(tmp_path, TUTOR_DATABASE_POOL=typed).environment
     assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).strip() == size
+
+
+def test_the_job_queue_gets_the_whole_password_and_checks_the_certificate(tmp_path):
+    script = (
+        "from tutor.site.celery import app; broker = app.connection_for_write();"
+        "print(broker.password, broker.ssl['ssl_cert_reqs'].name)"
+    )
+    environment = Instance(tmp_path, REDIS_URL="rediss://:one;two@127.0.0.1/0").environment
+    assert (
+        subprocess.check_output([sys.executable, "-c", script], env=environment, text=True) == "one;two CERT_REQUIRED\n"
+    )

@@ -8,6 +8,7 @@ from pathlib import Path
 import platformdirs
 
 from tutor.local.errors import CannotStart
+from tutor.site import variables
 
 DEFAULT_PORT = 8000
 # A socket's path may have 103 bytes on macOS and 107 on Linux. This leaves room for "/postgres/.s.PGSQL.5432".
@@ -16,7 +17,7 @@ SHORT_AND_PLAIN = re.compile(r"[\w/.-]{1,78}", re.ASCII)
 
 def data_dir() -> Path:
     """The folder of the embedded database, the uploads and the generated secrets."""
-    if chosen := os.environ.get("TUTOR_DATA_DIR"):
+    if chosen := variables.text("TUTOR_DATA_DIR"):
         folder = Path(chosen).expanduser().resolve()
     else:
         folder = platformdirs.user_data_path("course-tutor")

@@ -65,7 +65,7 @@ if __name__ == "__main__":
         port=int(port),
         lifespan="off",
         ws="none",
-        forwarded_allow_ips=settings.TRUSTED_PROXIES,
+        forwarded_allow_ips=[str(network) for network in settings.TRUSTED_PROXIES],
         server_header=False,
         # Django's settings log instead. An access log would hold the sign-in links that paths carry.
         log_config=None,

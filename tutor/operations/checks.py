@@ -1,4 +1,4 @@
-"""System checks. Those marked `deploy` run only under `course-tutor check --deploy`."""
+"""What `course-tutor check --deploy` adds to Django's own checks."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,15 +9,6 @@ from django.core import checks
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 SHORTEST_TOKEN = 32
-
-
-@checks.register(checks.Tags.security)
-def public_address(**kwargs: Any) -> list[checks.CheckMessage]:
-    url = urlsplit(settings.TUTOR_URL)
-    if url.scheme in ("http", "https") and url.hostname and not (url.path or url.query or url.username):
-        return []
-    hint = "Give a scheme and a host, with no path, as in https://tutor.example.edu"
-    return [checks.Error("TUTOR_URL is not the address of a host.", hint=hint, id="tutor.E001")]
 
 
 @checks.register(checks.Tags.security, deploy=True)
@@ -32,12 +23,15 @@ def _faults() -> Iterator[tuple[int, str, str]]:
         url = urlsplit(address or "")
         if url.scheme == "http" and url.hostname not in LOOPBACK:
             yield 3, f"{name} sends a secret to another machine in the clear.", "Use an https address."
+    encrypts_mail = settings.EMAIL_USE_TLS or settings.EMAIL_USE_SSL
+    if settings.EMAIL_HOST_PASSWORD and not encrypts_mail and settings.EMAIL_HOST not in LOOPBACK:
+        yield 3, "EMAIL_URL sends its password to another machine in the clear.", "Use smtp+tls:// or smtp+ssl://."
     valkey = urlsplit(settings.REDIS_URL)
     if valkey.hostname and valkey.hostname not in LOOPBACK and not valkey.password:
         yield 4, "REDIS_URL has no password, and whoever can write to the cache can run code here.", "Set a password."
     if 0 < len(settings.METRICS_TOKEN) < SHORTEST_TOKEN:
         yield 5, "TUTOR_METRICS_TOKEN is short enough to guess.", f"Use {SHORTEST_TOKEN} random characters or more."
-    if "*" in (address.strip() for address in settings.TRUSTED_PROXIES.split(",")):
+    if any(network.prefixlen == 0 for network in settings.TRUSTED_PROXIES):
         yield 6, "TUTOR_TRUSTED_PROXIES lets any client forge its address.", "List the addresses of your proxies."
     stored_key = settings.DATA_DIR / "secret_key"
     if stored_key.exists() and stored_key.stat().st_mode & 0o077:

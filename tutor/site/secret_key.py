@@ -13,4 +13,4 @@ def stored_secret_key(folder: Path) -> str:
             draft.write(secrets.token_urlsafe(50))
             draft.flush()
             path.hardlink_to(draft.name)
-    return path.read_text()
+    return path.read_text().strip()  # As TUTOR_SECRET_KEY is, so that the key can move between the two.

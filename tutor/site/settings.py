@@ -1,13 +1,13 @@
 """The one place that reads the environment. docs/configuration.md describes each variable."""
 
 import os
+import ssl
 import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import django_stubs_ext
 from django.core.exceptions import ImproperlyConfigured
-from django.utils.translation import to_language
 from environ import Env
 
 from tutor.local import postgres, valkey
@@ -26,7 +26,7 @@ DEBUG = False
 
 # Addresses
 
-TUTOR_URL = env.text("TUTOR_URL", default_url(DATA_DIR)).rstrip("/")
+TUTOR_URL = env.origin("TUTOR_URL", default_url(DATA_DIR))
 HTTPS = urlsplit(TUTOR_URL).scheme == "https"
 # Organizations bring their own domains, so OrganizationMiddleware checks each host against the database.
 ALLOWED_HOSTS = ["*"]
@@ -113,7 +113,8 @@ TENANT_LIMIT_SET_CALLS = True
 TENANT_SYNC_ROUTER = "tenants.router.SchemaRouter"
 DATABASE_ROUTERS = [TENANT_SYNC_ROUTER]
 EMBEDDED_DATABASE = not env.text("DATABASE_URL")
-DATABASES = {"default": Env.db_url_config(env.text("DATABASE_URL") or postgres.url(DATA_DIR), engine="tenants.backend")}
+database_url = env.service_url("DATABASE_URL", ("postgresql", "postgres"), postgres.url(DATA_DIR))
+DATABASES = {"default": Env.db_url_config(database_url, engine="tenants.backend")}
 pool_size = env.count("TUTOR_DATABASE_POOL", 10, least=1)
 # Set by asgi.py. Celery would open and close a pool for each job, so a worker is faster with one plain connection.
 if env.flag("TUTOR_IS_WEB", default=False):
@@ -128,7 +129,9 @@ if env.flag("TUTOR_IS_WEB", default=False):
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 EMBEDDED_VALKEY = not env.text("REDIS_URL")
-REDIS_URL = env.text("REDIS_URL") or valkey.url(DATA_DIR)
+REDIS_URL = env.service_url("REDIS_URL", ("redis", "rediss", "unix"), valkey.url(DATA_DIR))
+if REDIS_URL.startswith("redis") and urlsplit(REDIS_URL).path.lstrip("/0123456789"):
+    raise ImproperlyConfigured("REDIS_URL must give its database as a number, as in redis://cache.example.edu/0.")
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.redis.RedisCache",
@@ -146,7 +149,7 @@ if S3_BUCKET := env.text("TUTOR_S3_BUCKET"):
             "BACKEND": "storages.backends.s3.S3Storage",
             "OPTIONS": {
                 "bucket_name": S3_BUCKET,
-                "endpoint_url": env.text("TUTOR_S3_ENDPOINT") or None,
+                "endpoint_url": env.service_url("TUTOR_S3_ENDPOINT") or None,
                 "region_name": env.text("TUTOR_S3_REGION") or None,
                 "access_key": env.text("TUTOR_S3_ACCESS_KEY") or None,
                 "secret_key": env.text("TUTOR_S3_SECRET_KEY") or None,
@@ -159,6 +162,8 @@ if S3_BUCKET := env.text("TUTOR_S3_BUCKET"):
 # Jobs
 
 CELERY_BROKER_URL = valkey.broker_url(REDIS_URL)
+if REDIS_URL.startswith("rediss:"):  # Left alone, Celery accepts any certificate.
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 CELERY_TASK_IGNORE_RESULT = True
 # More than one organization may fill with ingest jobs, so that a bulk upload leaves room for small jobs.
 CELERY_WORKER_CONCURRENCY = env.count("TUTOR_WORKER_SLOTS", 4, least=1)
@@ -182,7 +187,9 @@ SEARCH_MULTILINGUAL_EMBEDDER = env.text(
 )
 SEARCH_MULTILINGUAL_RERANKER = env.text("TUTOR_MULTILINGUAL_RERANKER", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1")
 SEARCH_BRIDGE = env.flag("TUTOR_BRIDGE", default=True)
-SEARCH_DEVICE = env.text("TUTOR_DEVICE", "auto")
+SEARCH_DEVICE = env.matching(
+    "TUTOR_DEVICE", r"auto|(cpu|cuda|mps|xpu)(:\d+)?", "auto", "auto, cpu or a torch device such as cuda:1"
+)
 # Left alone, these libraries report their use to their makers. They read this on import, in child processes too.
 os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
@@ -221,9 +228,8 @@ OUTBOUND_NETWORKS = env.networks("TUTOR_OUTBOUND_NETWORKS")
 # Mail
 
 EMAIL_ENABLED = bool(env.text("EMAIL_URL"))
-vars().update(Env.email_url_config(env.text("EMAIL_URL", "dummymail://")))
-if env.text("EMAIL_URL").startswith("consolemail"):
-    raise ImproperlyConfigured("EMAIL_URL=consolemail would print sign-in links in the log. Use smtp, or unset it.")
+# Of django-environ's other schemes, consolemail would print sign-in links in the log, and smtps is not what it says.
+vars().update(Env.email_url_config(env.service_url("EMAIL_URL", ("smtp+tls", "smtp+ssl", "smtp"), "dummymail://")))
 EMAIL_TIMEOUT = 20
 DAILY_MAIL = env.count("TUTOR_DAILY_MAIL", 20_000)
 TRIAL_DAILY_MAIL = env.count("TUTOR_TRIAL_DAILY_MAIL", 100)
@@ -233,7 +239,7 @@ DEFAULT_FROM_EMAIL = env.text("TUTOR_EMAIL_FROM", f"no-reply@{urlsplit(TUTOR_URL
 
 TUTOR_STRIPE_SECRET_KEY = env.text("TUTOR_STRIPE_SECRET_KEY")
 TUTOR_STRIPE_WEBHOOK_SECRET = env.text("TUTOR_STRIPE_WEBHOOK_SECRET")
-TUTOR_STRIPE_API_BASE = env.text("TUTOR_STRIPE_API_BASE", "https://api.stripe.com").rstrip("/")
+TUTOR_STRIPE_API_BASE = env.service_url("TUTOR_STRIPE_API_BASE", default="https://api.stripe.com").rstrip("/")
 BILLING_ON = bool(TUTOR_STRIPE_SECRET_KEY and TUTOR_STRIPE_WEBHOOK_SECRET)
 TUTOR_MONTHLY_QUESTIONS = env.count("TUTOR_MONTHLY_QUESTIONS", 100_000)
 TUTOR_LEARNERS = env.count("TUTOR_LEARNERS", None)
@@ -244,11 +250,11 @@ TUTOR_DAILY_BUDGET = env.dollars("TUTOR_DAILY_BUDGET", 1000)
 # Language models
 
 TUTOR_ANTHROPIC_API_KEY = env.text("TUTOR_ANTHROPIC_API_KEY")
-TUTOR_ANTHROPIC_BASE_URL = env.text("TUTOR_ANTHROPIC_BASE_URL", "https://api.anthropic.com")
+TUTOR_ANTHROPIC_BASE_URL = env.service_url("TUTOR_ANTHROPIC_BASE_URL", default="https://api.anthropic.com")
 TUTOR_MODEL = env.text("TUTOR_MODEL", "claude-sonnet-5-5")
 TUTOR_SMALL_MODEL = env.text("TUTOR_SMALL_MODEL", "claude-haiku-5-5")
 TUTOR_ANSWER_TIMEOUT = env.seconds("TUTOR_ANSWER_TIMEOUT", 60)
-TUTOR_LOCAL_BASE_URL = env.text("TUTOR_LOCAL_BASE_URL")
+TUTOR_LOCAL_BASE_URL = env.service_url("TUTOR_LOCAL_BASE_URL")
 # Never empty, or the SDK would look for a key of its own.
 TUTOR_LOCAL_API_KEY = env.text("TUTOR_LOCAL_API_KEY", "none")
 TUTOR_LOCAL_MODEL = env.text("TUTOR_LOCAL_MODEL", "local")
@@ -282,7 +288,7 @@ TEMPLATES = [
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
-LANGUAGE_CODE = to_language(env.text("TUTOR_LANGUAGE", "en"))
+LANGUAGE_CODE = env.language("TUTOR_LANGUAGE", "en")
 LOCALE_PATHS = [PACKAGE_DIR / "locale"]
 TIME_ZONE = "UTC"
 
@@ -320,7 +326,7 @@ if EMBEDDED_DATABASE and (wanted := WEB_PROCESSES * pool_size + CELERY_WORKER_CO
         f"The embedded database has {postgres.CONNECTIONS} connections to give, and TUTOR_WEB_PROCESSES times "
         f"TUTOR_DATABASE_POOL, plus TUTOR_WORKER_SLOTS, is {wanted}."
     )
-TRUSTED_PROXIES = env.text("TUTOR_TRUSTED_PROXIES", "127.0.0.1,::1")
+TRUSTED_PROXIES = env.networks("TUTOR_TRUSTED_PROXIES", "127.0.0.1,::1")
 METRICS_TOKEN = env.text("TUTOR_METRICS_TOKEN")
 OUTSIDE_SERVICES = {
     name: env.text(name) for name in ("TUTOR_ANTHROPIC_BASE_URL", "TUTOR_STRIPE_API_BASE", "TUTOR_S3_ENDPOINT")
@@ -332,4 +338,5 @@ SILENCED_SYSTEM_CHECKS = [
     "security.W021",  # Preloading needs those subdomains.
     "security.W008",  # The TLS proxy redirects from HTTP.
 ]
-LOGGING = logging_config(env.text("TUTOR_LOG_LEVEL", "WARNING").upper())
+log_level = env.matching("TUTOR_LOG_LEVEL", "debug|info|warn(ing)?|error|critical", "warning", "INFO, WARNING or ERROR")
+LOGGING = logging_config(log_level.upper())
