@@ -24,3 +24,16 @@ def test_a_refused_host_changes_nothing(school, settings, host, cause):
     with pytest.raises(CommandError, match=cause):
         call_command("set_domain", "north", host)
     assert school.organization.url == "http://north.example"
+
+
+def test_a_server_with_no_name_can_give_its_address_to_a_school(school, settings):
+    settings.TUTOR_URL = "http://10.1.2.3:8000"
+    call_command("set_domain", "north", "10.1.2.3")
+    assert "North College" in Client(headers={"host": "10.1.2.3:8000"}).get("/accounts/login/").text
+
+
+def test_an_operator_is_sent_to_localhost_once_a_school_has_the_root_host(database, settings, capsys):
+    settings.TUTOR_URL = "http://tutor.example.edu"
+    call_command("set_domain", "north", "tutor.example.edu")
+    call_command("create_operator", "it@example.edu")
+    assert "Sign in at http://localhost:8000/admin/" in capsys.readouterr().out

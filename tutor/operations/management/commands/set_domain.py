@@ -30,12 +30,14 @@ class Command(BaseCommand):
 
 def free_host(typed: str) -> str:
     host = typed.strip().lower().removesuffix(".")
+    root = urlsplit(settings.TUTOR_URL).hostname
     try:
-        validate_domain_name(host)
+        if host != root:  # Which may be an IP address, or a name with no dot.
+            validate_domain_name(host)
     except ValidationError:
         raise CommandError(f"{typed} is not a host name. Leave out https://, the port and the path.") from None
     host = host.encode("idna").decode()  # As browsers send it.
-    if host.endswith(f".{urlsplit(settings.TUTOR_URL).hostname}"):
+    if host.endswith(f".{root}"):
         raise CommandError(f"{host} is a subdomain of TUTOR_URL, and those are kept for organizations' slugs.")
     if Domain.objects.filter(domain=host).exists():
         raise CommandError(f"Another organization uses {host}.")

@@ -1,5 +1,6 @@
 import secrets
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -7,6 +8,8 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.core.validators import validate_email
 
 from accounts.models import Member, Role
+from tenants.models import Domain
+from tutor.local.folders import default_url
 
 
 class Command(BaseCommand):
@@ -31,4 +34,12 @@ class Command(BaseCommand):
         operator.set_password(password)
         operator.is_active = True
         operator.save()
-        self.stdout.write(f"Sign in at {settings.TUTOR_URL}/admin/ as {email}\nPassword (shown once): {password}")
+        self.stdout.write(f"Sign in at {address_of_pages()} as {email}\nPassword (shown once): {password}")
+
+
+def address_of_pages() -> str:
+    if Domain.objects.filter(domain=urlsplit(settings.TUTOR_URL).hostname).exists():
+        return (
+            f"{default_url(settings.DATA_DIR)}/admin/ (the web server's own port, as an organization has the root host)"
+        )
+    return f"{settings.TUTOR_URL}/admin/"
