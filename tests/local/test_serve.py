@@ -151,6 +151,7 @@ def test_a_backup_of_the_running_server_is_restored_whole(served, pottery, tmp_p
     assert "not empty" in refusal(copy.run("restore", backup))
 
     assert (copy.data_dir / "secret_key").read_text() == (served.data_dir / "secret_key").read_text()
+    assert len(list(copy.data_dir.glob("secret_key.until-*"))) == 1
     assert sorted(path.read_bytes() for path in copy.data_dir.glob("uploads/**/*") if path.is_file()) == sorted(stored)
     with copy:
         assert "1060 degrees" in first_citation(copy.api(pottery["api_key"]), pottery["course_id"])["quote"]

@@ -70,3 +70,13 @@ def test_a_failed_download_names_its_remedy_and_counts_as_not_installed(tmp_path
     with pytest.raises(programs.ProgramUnavailable, match=r"^Could not download Valkey.*HTTPS_PROXY.*again\.$"):
         programs.install("Valkey", ["valkey-server"])
     assert list(tmp_path.glob("programs/*/.complete")) == []
+
+
+def test_a_database_that_another_user_made_is_left_alone(tmp_path, monkeypatch):
+    (tmp_path / "postgres").mkdir()
+    (tmp_path / "postgres" / "postmaster.pid").touch()
+    monkeypatch.setattr(postgres, "_check_programs_are_in_reach", lambda: None)
+    monkeypatch.setattr(postgres, "_process_options", lambda folder: {"user": folder.stat().st_uid + 1})
+    with pytest.raises(CannotStart, match="Another user made"), postgres.running(tmp_path):
+        pass
+    assert (tmp_path / "postgres" / "postmaster.pid").exists()

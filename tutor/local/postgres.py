@@ -13,7 +13,7 @@ from typing import Any
 from psycopg import pq
 
 from retrieval import programs
-from tutor.local.errors import CannotStart
+from tutor.local.errors import CannotStart, in_one_line
 from tutor.local.folders import link_short_path, private_folder, short_path
 from tutor.local.service import Service
 
@@ -68,6 +68,8 @@ def service(data_dir: Path, *, durable: bool = True, restoring: bool = False) ->
         link_short_path(data_dir)
         if not folder.exists():
             _create_cluster(data_dir, folder, durable=durable)
+        if folder.stat().st_uid != _process_options(folder).get("user", os.geteuid()):
+            raise CannotStart(f"Another user made the database in {folder}. Run the command as that user.")
         # After a crash these name a process id that may be in use again, and PostgreSQL would refuse to start.
         for lock in ("postmaster.pid", ".s.PGSQL.5432.lock"):
             (folder / lock).unlink(missing_ok=True)
@@ -110,7 +112,7 @@ def _create_cluster(data_dir: Path, folder: Path, *, durable: bool) -> None:
         for command, statement in ((initdb, ""), (create_database, "CREATE DATABASE tutor")):
             subprocess.run(command, input=statement, capture_output=True, text=True, check=True, **options)
     except subprocess.CalledProcessError as error:
-        cause = " ".join(error.stderr.split())[:300]
+        cause = in_one_line(error.stderr)
         raise CannotStart(f"Could not create the database ({cause}). Try another TUTOR_DATA_DIR.") from error
     draft.rename(folder)
 

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,6 +20,7 @@ from django.utils import timezone
 from psycopg.conninfo import make_conninfo
 
 from tutor.local import postgres
+from tutor.operations import secret_keys
 
 FORMAT = 1
 MANIFEST, DATABASE, SECRET_KEY, FILES = "manifest.json", "database.dump", "secret_key", "files/"
@@ -34,6 +36,7 @@ def back_up(destination: Path) -> int:
         raise BackupFailed(f"{destination} exists already. Name a new file.")
     if not _has_tables():
         raise BackupFailed("There is nothing to back up here. Check TUTOR_DATA_DIR and DATABASE_URL.")
+    secret_keys.require_the_same()  # Or the backup would hold a key that cannot read it.
     # Readable by this user alone, and given its name only once it is whole.
     with tempfile.TemporaryDirectory(dir=destination.parent, prefix=".backup-") as scratch:
         draft = Path(scratch) / "draft"
@@ -86,7 +89,7 @@ def _opened(source: Path) -> Iterator[zipfile.ZipFile]:
             raise BackupFailed(f"A newer version of Course Tutor made {source}. Upgrade, then restore it.")
         if archive.testzip() or not {DATABASE, SECRET_KEY} <= set(archive.namelist()):
             raise zipfile.BadZipFile
-    except (zipfile.BadZipFile, KeyError, ValueError):
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError):
         raise BackupFailed(f"{source} is damaged, or is not a backup of Course Tutor. Try another copy.") from None
     with archive:
         yield archive
@@ -99,13 +102,17 @@ def _has_tables() -> bool:
 
 
 def _restore_secret_key(key: str) -> None:
-    if settings.SECRET_KEY_IS_GENERATED:
-        (settings.DATA_DIR / "secret_key").write_text(key)
-    elif key != settings.SECRET_KEY:
+    if key == settings.SECRET_KEY:
+        return
+    if not settings.SECRET_KEY_IS_GENERATED:
         raise BackupFailed(
             "TUTOR_SECRET_KEY is not the key that this backup was made with. "
             f"Unset it, or set it to the content of {SECRET_KEY} inside the backup."
         )
+    stored = settings.DATA_DIR / "secret_key"
+    # The folder may have served another database, which only this key can read.
+    shutil.copy2(stored, stored.with_suffix(f".until-{timezone.now():%Y%m%dT%H%M%S}"))
+    stored.write_text(key)
 
 
 def _save_files(archive: zipfile.ZipFile, saved: dict[str, zipfile.ZipInfo]) -> None:

@@ -1,16 +1,19 @@
 """Brings the shared schema and every organization's up to date, skipping those that are."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from django.core.management import call_command
-from django.db import connection, transaction
+from django.db import DatabaseError, connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django_tenants.utils import get_public_schema_name
+from psycopg.errors import FeatureNotSupported, InsufficientPrivilege, UndefinedFile
 
 from tenants.locks import wait_for_turn
 from tenants.models import Organization
-from tutor.local.errors import CannotStart
+from tutor.local.errors import CannotStart, in_one_line
 
 Migrations = set[tuple[str, str]]
 
@@ -26,14 +29,16 @@ def migrate() -> None:
         raise CannotStart("A newer version of Course Tutor has used this database. Upgrade, or restore a backup.")
     if known - applied:
         print("Updating the database ...", file=sys.stderr)
-        _migrate_schema(public)
+        with _lacks_explained():
+            _migrate_schema(public)
 
     schemas = list(Organization.objects.order_by("created_at").values_list("schema_name", flat=True))
     applied_in = applied_migrations(schemas)
     behind = [schema for schema in schemas if known - applied_in.get(schema, set())]
     for number, schema in enumerate(behind, start=1):
         print(f"Updating organization {number} of {len(behind)} ...", file=sys.stderr)
-        _migrate_schema(schema)
+        with _lacks_explained():
+            _migrate_schema(schema)
 
 
 def shared_schema_is_current() -> bool:
@@ -60,6 +65,19 @@ def applied_migrations(schemas: list[str]) -> dict[str, Migrations]:
             for schema, app, name in cursor.fetchall():
                 applied.setdefault(schema, set()).add((app, name))
     return applied
+
+
+@contextmanager
+def _lacks_explained() -> Iterator[None]:
+    try:
+        yield
+    except DatabaseError as error:
+        if not isinstance(error.__cause__, InsufficientPrivilege | FeatureNotSupported | UndefinedFile):
+            raise
+        raise CannotStart(
+            f"Could not update the database: {in_one_line(error)}. The role in DATABASE_URL must own the database, "
+            "and a superuser must have run CREATE EXTENSION vector in it."
+        ) from error
 
 
 # Left alone, Django commits a migration before it records it, and a kill between the two fails every later run.

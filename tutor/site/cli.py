@@ -1,5 +1,6 @@
 """The `course-tutor` command."""
 
+import errno
 import os
 import sys
 from collections.abc import Iterator, Sequence
@@ -27,17 +28,14 @@ def servers_for(arguments: Sequence[str]) -> Iterator[None]:
         yield
         return
     with embedded.available() as started:
+        from tutor.operations import migrating, preflight  # Their models need `django.setup`.
+
+        preflight.reach_database()
         # Django's own commands are left to see the tables as they are, and a backup to save them as they are.
         if not app.startswith("django") and name not in ("backup", "prepare"):
-            from tutor.operations import migrating  # Its models need `django.setup`.
-
             if started:
                 migrating.migrate()
-            elif not migrating.shared_schema_is_current():
-                raise CannotStart(
-                    "The database is not ready for this version. If `serve` is starting, wait until it says that "
-                    "it is running. Otherwise run `course-tutor prepare`."
-                )
+            preflight.require_prepared_database()
         yield
 
 
@@ -63,6 +61,13 @@ def main() -> None:
                     execute_from_command_line()
     except (CannotStart, ImproperlyConfigured, ProgramUnavailable) as error:
         sys.exit(str(error))
+    except OSError as error:
+        if not error.filename or error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOSPC):
+            raise
+        sys.exit(
+            f"Cannot use {error.filename}: {error.strerror}. "
+            "TUTOR_DATA_DIR and TUTOR_CACHE_DIR must belong to this user, and have room."
+        )
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from django.core.checks import Tags
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from retrieval.index.api import ModelUnavailable, prepare_models
+from tutor.operations import preflight, secret_keys
 from tutor.operations.migrating import migrate
 
 
@@ -13,9 +14,18 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--multilingual", action="store_true", help="fetch the models for other languages too")
+        parser.add_argument(
+            "--new-secret-key",
+            action="store_true",
+            help="accept a changed secret key. Stored secrets are lost: second factors, single sign-on's client "
+            "secrets and open invitations",
+        )
 
-    def handle(self, *args: Any, multilingual: bool, **options: Any) -> None:
+    def handle(self, *args: Any, multilingual: bool, new_secret_key: bool, **options: Any) -> None:
         migrate()
+        if new_secret_key:
+            secret_keys.adopt()
+        preflight.require_all_parts()
         try:
             prepare_models(multilingual=multilingual)
         except ModelUnavailable as error:

@@ -6,6 +6,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from tutor.local import embedded
 from tutor.local.serving import sole_user_of
+from tutor.operations import preflight
 from tutor.operations.backups import BackupFailed, restore
 
 
@@ -19,6 +20,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         try:
             with sole_user_of(settings.DATA_DIR), embedded.available(restoring=True):
+                preflight.reach_database()
                 count = restore(file)
         except BackupFailed as error:
             raise CommandError(error) from error

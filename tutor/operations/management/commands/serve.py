@@ -2,10 +2,12 @@ import os
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import connection
 
 from tutor.local import processes
 from tutor.local.folders import DEFAULT_PORT
-from tutor.local.serving import serve
+from tutor.local.serving import check_port_is_free, serve
+from tutor.operations import preflight
 
 # Long enough for the answers that are streaming to end, so that a rolling restart drops none.
 SECONDS_TO_DRAIN = 120
@@ -31,6 +33,10 @@ class Command(BaseCommand):
         if only and demo:
             raise CommandError("--only and --demo do not go together. Run `course-tutor demo` instead.")
         if only:
+            if only == "web":
+                check_port_is_free(host, port)
+            preflight.require_all_parts()
+            connection.close()
             command = {
                 "web": processes.web(host, port, seconds_to_finish=SECONDS_TO_DRAIN),
                 "worker": processes.worker(),
