@@ -120,7 +120,7 @@ def test_a_patch_that_would_not_do_what_it_asks_is_refused(school):
     api, kiln = school.api(school.owner), address(school.course, "kiln")
     upload(api, school.course, "kiln.txt", KILN, doc_id="kiln")
 
-    wrapped = api.patch(kiln, {"document": {"visibility": "staff"}})
+    wrapped = api.patch(kiln, {"document": {"title": "Glaze"}})
     assert told(wrapped)[2].startswith("This would change nothing. The fields are title, metadata, visibility")
     rewritten = api.patch(kiln, {"title": "Glaze", "content": GLAZE})
     assert told(rewritten)[2] == "To replace the text, send it to /ingest/document with this `doc_id`."

@@ -268,8 +268,10 @@ def test_an_answer_that_was_meant_for_fewer_than_all_learners_is_not_published(s
     for name, value in limits.items():
         refused = answer(school, gap, text=ANSWER, **{name: value})
         assert (refused.status_code, f"'{name}'" in refused.text, "every learner" in refused.text) == (400, True, True)
+    wrapped = answer(school, gap, text=ANSWER, metadata={"visibility": "staff"})
+    assert wrapped.json()["detail"].startswith("There is no field 'metadata.visibility': an answer is published")
     assert counts(school) == [(PARKING[0], 1)]
-    assert answer(school, gap, text=ANSWER, ticket="T-7").status_code == 202
+    assert answer(school, gap, text=ANSWER, ticket="T-7", metadata={"kind": "parking"}).status_code == 202
 
 
 def test_answering_a_gap_keeps_the_staffs_own_evidence_and_what_they_held_out(school, ask):

@@ -24,6 +24,7 @@ from retrieval.storage import stored_pages
 from tutor.courses.access import Seat
 from tutor.courses.courses import keep_from_deletion, require_open
 from tutor.courses.models import Kind, Material, Visibility
+from tutor.courses.stray_limits import refuse_limits_in_metadata
 
 MATERIAL_FIELDS = ("kind", "pinned", "due_at")
 
@@ -133,6 +134,7 @@ def retry_upload(seat: Seat, document: Document) -> None:
 
 
 def access_changes(seat: Seat, details: Details) -> AccessChanges:
+    refuse_limits_in_metadata(seat.course, details)
     changes = AccessChanges()
     if "visibility" in details:
         changes["staff_only"] = details["visibility"] == Visibility.STAFF

@@ -1,12 +1,11 @@
 """What all REST endpoints share: scopes, rate limits and Idempotency-Key."""
 
 import json
-from collections.abc import Iterator, Mapping
-from datetime import datetime
+from collections.abc import Mapping
 from typing import Any, cast
 
 from django.core.exceptions import PermissionDenied
-from django.http import HttpResponseBase, QueryDict
+from django.http import HttpResponseBase
 from rest_framework.exceptions import ParseError, ValidationError
 from rest_framework.generics import GenericAPIView
 from rest_framework.permissions import SAFE_METHODS
@@ -20,7 +19,8 @@ from accounts.rates import Allowance, count_call
 from accounts.roles import member_of
 from tenants.context import current_organization
 from tenants.problems import Conflict, Problem
-from tutor.site.fields import WRONG_YEAR, YEARS, lost_in_form, misnamed
+from tutor.site.fields import WRONG_YEAR, has_wrong_year
+from tutor.site.slips import slips_in
 
 
 class MissingScope(Problem):
@@ -43,7 +43,7 @@ def valid_data(serializer: BaseSerializer[Any]) -> Any:
     except OverflowError:  # The framework lets it through for a time that has no offset.
         raise ValidationError(WRONG_YEAR) from None
     values = serializer.validated_data
-    if wrong := {name: WRONG_YEAR for name, at in values.items() if isinstance(at, datetime) and at.year not in YEARS}:
+    if wrong := {name: WRONG_YEAR for name, value in values.items() if has_wrong_year(value)}:
         raise ValidationError(wrong)
     return values
 
@@ -140,26 +140,13 @@ class Endpoint(GenericAPIView[Any]):
 
     def validated(self, serializer: type[Serializer[Any]], **options: Any) -> Any:
         """The request's body, checked."""
-        # Left to itself, curl labels any body as a form, and JSON then reads as the name of one field.
-        if isinstance(self.request.data, QueryDict) and next(iter(self.request.data), "").lstrip().startswith("{"):
-            raise Problem("The body looks like JSON. Send it with the header `Content-Type: application/json`.")
         checked = serializer(data=self.request.data, context=self.get_serializer_context(), **options)
-        if slips := dict(self.slips(checked)):
-            raise ValidationError(slips)
+        causes: dict[str, str] = {}
+        for name, cause in slips_in(self.request, checked):
+            causes.setdefault(name, cause)
+        if causes:
+            raise ValidationError(causes)
         return valid_data(checked)
-
-    def slips(self, serializer: Serializer[Any]) -> Iterator[tuple[str, str]]:
-        """Input that would be dropped. What is left out takes its default, which is often the widest access."""
-        body = self.request.data
-        if isinstance(body, Mapping):
-            if self.request.method == "PATCH" and body and body.keys().isdisjoint(serializer.fields):
-                yield "non_field_errors", f"This would change nothing. The fields are {', '.join(serializer.fields)}."
-            yield from misnamed(body, serializer)
-        if isinstance(body, QueryDict):
-            yield from lost_in_form(body, serializer)
-        for name in self.request.query_params:
-            if name in serializer.fields:
-                yield name, "Send it in the body, not in the address."
 
     def filters(self, serializer: type[BaseSerializer[Any]]) -> Any:
         """The request's query string, checked."""

@@ -1,3 +1,4 @@
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any, get_args
 from uuid import UUID
@@ -11,7 +12,6 @@ from rest_framework.response import Response
 
 from retrieval.extraction import BlockKind
 from retrieval.models import Document, Status
-from tenants.problems import Problem
 from tutor.courses import documents
 from tutor.courses.access import Seat, document_for, document_named, documents_of, instructor_seat_in, seat_in
 from tutor.courses.api.ingest import DetailsSerializer
@@ -19,6 +19,7 @@ from tutor.courses.downloads import original_file
 from tutor.courses.listing import with_progress
 from tutor.courses.models import Kind, Visibility
 from tutor.site.rest import Endpoint
+from tutor.site.slips import WHOLE_BODY, Slip
 
 
 class LatestUploadSerializer(serializers.Serializer[Any]):
@@ -54,6 +55,13 @@ class DocumentSerializer(serializers.Serializer[Any]):
     @extend_schema_field(LatestUploadSerializer(allow_null=True))
     def get_job(self, document: Document) -> dict[str, Any] | None:
         return LatestUploadSerializer(document.job).data if self.context["seat"].is_staff and document.job else None
+
+
+class DocumentChangeSerializer(DetailsSerializer):
+    def slips(self, body: Mapping[str, Any]) -> Iterator[Slip]:
+        if body.keys() & {"content", "file"}:
+            yield WHOLE_BODY, "To replace the text, send it to /ingest/document with this `doc_id`."
+        yield from super().slips(body)
 
 
 class BlockSerializer(serializers.Serializer[Any]):
@@ -93,14 +101,12 @@ class DocumentDetail(Endpoint):
     def get(self, request: Request, course_id: UUID, doc_id: str) -> Response:
         return described(seat_in(self.member, course_id), doc_id)
 
-    @extend_schema(operation_id="update_document", request=DetailsSerializer)
+    @extend_schema(operation_id="update_document", request=DocumentChangeSerializer)
     def patch(self, request: Request, course_id: UUID, doc_id: str) -> Response:
         """Takes effect at once."""
         seat = instructor_seat_in(self.member, course_id)
         document = document_named(seat, doc_id)
-        if isinstance(request.data, dict) and request.data.keys() & {"content", "file"}:
-            raise Problem("To replace the text, send it to /ingest/document with this `doc_id`.")
-        documents.update_document(seat, document, **self.validated(DetailsSerializer))
+        documents.update_document(seat, document, **self.validated(DocumentChangeSerializer))
         return described(seat, doc_id)
 
     @extend_schema(operation_id="delete_document")

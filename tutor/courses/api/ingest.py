@@ -1,3 +1,4 @@
+from collections.abc import Iterator, Mapping
 from typing import Any
 from uuid import UUID
 
@@ -12,13 +13,17 @@ from tenants.problems import Conflict
 from tutor.courses import documents
 from tutor.courses.access import Seat, instructor_seat_in, job_for
 from tutor.courses.models import Kind, Visibility
+from tutor.courses.stray_limits import OTHER_NAMES, limits_in
 from tutor.site.fields import JsonObject, Switch, Text
 from tutor.site.rest import Endpoint
+from tutor.site.slips import WHOLE_BODY, Slip
 
 
 class DetailsSerializer(serializers.Serializer[None]):
     title = Text(max_length=300, required=False, help_text="By default the file's own title, or else its name.")
-    metadata = JsonObject(required=False, help_text="Your own keys and values, which `filters` can match.")
+    metadata = JsonObject(
+        required=False, help_text="Your own keys and values, which `filters` can match. They never limit who may read."
+    )
     visibility = serializers.ChoiceField(
         Visibility.choices, required=False, help_text="By default `learners`, but `staff` for an answer key."
     )
@@ -30,14 +35,14 @@ class DetailsSerializer(serializers.Serializer[None]):
     pinned = Switch(required=False, help_text="The tutor has a pinned document before it at every question.")
     due_at = serializers.DateTimeField(required=False, allow_null=True)
 
-    # What other products call the fields that keep a document from learners.
-    guessed_names = {
-        **dict.fromkeys(("visible", "hidden", "private", "public", "published", "draft"), "visibility"),
-        **dict.fromkeys(("staff_only", "access", "audience"), "visibility"),
-        **dict.fromkeys(("available_from", "publish_at", "unlock_at"), "release_at"),
-        "group_ids": "groups",
-        "answer_key": "kind",
-    }
+    guessed_names = OTHER_NAMES
+
+    def slips(self, body: Mapping[str, Any]) -> Iterator[Slip]:
+        """`metadata` is checked later, when the course's groups are known."""
+        unknown = {name: value for name, value in body.items() if name not in self.fields}
+        for limit in limits_in(unknown, besides=body):
+            if "." in limit.path:
+                yield WHOLE_BODY, f"There is no field {limit.path!r}. Use `{limit.field}`."
 
 
 class IngestSerializer(DetailsSerializer):

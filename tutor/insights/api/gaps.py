@@ -1,3 +1,5 @@
+from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Any
 from uuid import UUID
 
@@ -10,15 +12,15 @@ from rest_framework.response import Response
 from accounts import audit
 from accounts.models import Scope
 from tutor.courses.access import Seat, seat_in, staff_seat_in
-from tutor.courses.api.ingest import AcceptedSerializer, DetailsSerializer
+from tutor.courses.api.ingest import AcceptedSerializer
+from tutor.courses.stray_limits import ACCESS_FIELDS, limits_in
 from tutor.insights import gaps, inbox, telling
 from tutor.insights.models import Ask, Gap, GapStatus
 from tutor.insights.wording import with_messages
-from tutor.site.fields import Text, spelling
+from tutor.site.fields import Text
 from tutor.site.pagination import NewestFirst
 from tutor.site.rest import Endpoint
-
-ACCESS_FIELDS = set(map(spelling, [*DetailsSerializer.guessed_names, *DetailsSerializer.guessed_names.values()]))
+from tutor.site.slips import WHOLE_BODY, Slip, spelling
 
 
 class MostAskedFirst(NewestFirst):
@@ -55,14 +57,13 @@ class GapAnswerSerializer(serializers.Serializer[None]):
         help_text="Published as the answer's heading, which helps the tutor find it. If left out, there is none.",
     )
 
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+    def slips(self, body: Mapping[str, Any]) -> Iterator[Slip]:
         """Ignored, a limit on who may read it would publish what was meant for a few."""
-        if name := next((name for name in self.initial_data if spelling(name) in ACCESS_FIELDS), None):
-            raise serializers.ValidationError(
-                f"There is no field {name[:50]!r}: an answer is published to every learner. "
-                "For fewer readers, add a document with `POST /ingest/document` instead."
-            )
-        return attrs
+        unknown = {name: value for name, value in body.items() if name not in self.fields}
+        named = (name[:50] for name in unknown if spelling(name) in ACCESS_FIELDS)
+        advice = "For fewer readers, add a document with `POST /ingest/document` instead."
+        for name in chain(named, (limit.path for limit in limits_in(unknown))):
+            yield WHOLE_BODY, f"There is no field {name!r}: an answer is published to every learner. {advice}"
 
 
 class GapDetailSerializer(GapSerializer):
