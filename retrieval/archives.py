@@ -57,8 +57,7 @@ def guarded_names(archive: Document, job: IngestJob, leaving: QuerySet[Document]
 def store_item(archive: Document, job: IngestJob, item: readers.Item, guarded: set[str]) -> bool:
     """True if it is new, and was hidden for having one of the `guarded` names."""
     doc_id = member_id(archive.doc_id, item.name)
-    same = Document.objects.filter(collection_id=archive.collection_id, doc_id=doc_id)
-    known = same.first()
+    known = Document.objects.filter(collection_id=archive.collection_id, doc_id=doc_id).first()
     access = sharing.from_json(job.access) if known else Access.of(archive).as_changes()
     has_moved = not known and PurePosixPath(clean_name(item.name)).name in guarded
     # A hidden item stays with staff, unless they have opened that very item since.
@@ -71,8 +70,11 @@ def store_item(archive: Document, job: IngestJob, item: readers.Item, guarded: s
     with item.path.open("rb") as content:
         metadata = None if known else archive.metadata
         upload = uploads.Upload(File(content), item.name, doc_id, metadata=metadata, access=access, archive=archive)
-        uploads.store(archive.collection, upload)
-    same.update(hidden_in_archive=item.staff_only, **({"hidden_by_staff": True} if has_moved else {}))
+        stored = uploads.store(archive.collection, upload).version.document
+    stored.hidden_in_archive = item.staff_only
+    if has_moved:
+        sharing.keep_shut([stored])
+    stored.save(update_fields=["hidden_in_archive", "hidden_by_staff"])
     return has_moved
 
 

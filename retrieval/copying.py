@@ -14,7 +14,7 @@ from django.utils import timezone
 from retrieval import jobs, queue, versions
 from retrieval.index import api as index
 from retrieval.models import Collection, Document, DocumentVersion, IngestJob, Stage, Status
-from retrieval.sharing import Access
+from retrieval.sharing import Access, keep_shut
 from retrieval.signals import version_read
 
 Row = TypeVar("Row", bound=Model)
@@ -31,16 +31,16 @@ def copy_documents(originals: Mapping[Document, Access], into: Collection) -> di
     """The copy of each locked original, by the original's id. One whose only upload has failed is left out."""
     sources = jobs_to_copy(list(originals))
     copies = {each.id: twin(each, collection=into, version=None) for each in originals if each.id in sources}
-    shut = {original.id for original, access in originals.items() if access.staff_only and not original.staff_only}
-    made = []
+    made, shut = [], []
     for original, access in originals.items():
         if document := copies.get(original.id):
             access.give_to(document)
             document.archive = copies[original.archive_id] if original.archive_id else None
-            if original.id in shut and original.archive_id not in shut:
-                document.hidden_by_staff = True  # So that opening its archive does not undo this.
+            if access.staff_only and not original.staff_only:
+                shut.append(document)
             document.job = job_for(document, sources[original.id])
             made.append(document.job)
+    keep_shut(shut)
     Document.objects.bulk_create(copies.values())
     DocumentVersion.objects.bulk_create(job.version for job in made)
     IngestJob.objects.bulk_create(made)

@@ -32,7 +32,7 @@ def share(chosen: QuerySet[Document], access: AccessChanges) -> None:
 def share_locked(documents: list[Document], access: AccessChanges) -> None:
     """The access given to an archive passes to its items, but opens none that was hidden."""
     for document in documents:
-        document.hidden_by_staff = access.get("staff_only", document.hidden_by_staff)
+        sharing.note_choice(document, access)
     for_hidden = access.copy()
     if not for_hidden.get("staff_only"):
         for_hidden.pop("staff_only", None)

@@ -1,6 +1,6 @@
 """Changing who may read a document."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from typing import Any, TypedDict, cast
@@ -81,6 +81,19 @@ def from_json(stored: dict[str, Any]) -> AccessChanges:
     if "release_at" in stored:
         changes["release_at"] = stored["release_at"] and datetime.fromisoformat(stored["release_at"])
     return changes
+
+
+def note_choice(document: Document, changes: AccessChanges) -> None:
+    """These changes were made to this very document, and did not just pass to it from its archive. Nothing is saved."""
+    document.hidden_by_staff = changes.get("staff_only", document.hidden_by_staff)
+
+
+def keep_shut(shut: Collection[Document]) -> None:
+    """Opening an archive will not open these, except those that were shut along with it. Nothing is saved."""
+    ids = {document.id for document in shut}
+    for document in shut:
+        if document.archive_id not in ids:
+            note_choice(document, {"staff_only": True})
 
 
 def give_access(changes: Mapping[Document, AccessChanges]) -> None:

@@ -91,7 +91,7 @@ def replace(document: Document, upload: Upload, version: DocumentVersion) -> Ing
         pending, wanted = wanted.as_changes() if wanted != meanwhile else {}, meanwhile
     wanted.give_to(document)
     if not upload.archive:
-        document.hidden_by_staff = upload.access.get("staff_only", document.hidden_by_staff)
+        sharing.note_choice(document, upload.access)
 
     if unchanged:
         job.access = sharing.to_json(pending)

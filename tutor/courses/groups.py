@@ -10,7 +10,7 @@ from accounts import audit
 from accounts.models import AuditEntry
 from billing.limits import require_active
 from retrieval import versions
-from retrieval.sharing import AccessChanges, give_access
+from retrieval.sharing import AccessChanges, give_access, keep_shut
 from tenants.problems import Conflict
 from tutor.courses.access import Seat
 from tutor.courses.models import Group
@@ -51,12 +51,11 @@ def delete_group(seat: Seat, group: Group) -> None:
     """A document that only this group could read becomes staff-only, never open to all."""
     seat.require_instructor()
     limited = versions.locked_in_order().filter(collection_id=seat.course.collection_id, groups__contains=[group.id])
-    shut, changes = {document.id for document in limited if document.groups == [group.id]}, {}
+    changes = {}
     for document in limited:
         others = [other for other in document.groups if other != group.id]
         changes[document] = AccessChanges(groups=others, staff_only=document.staff_only or not others)
-        if not others and document.archive_id not in shut:
-            document.hidden_by_staff = True  # So that opening its archive does not undo this.
+    keep_shut([document for document, own in changes.items() if not own["groups"]])
     give_access(changes)
     audit.record("group.deleted", by=seat.member, target=group)
     group.delete()
