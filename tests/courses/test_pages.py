@@ -158,6 +158,14 @@ def test_a_copy_has_to_be_given_a_title_of_its_own(school):
     assert [each.title for each in listed] == ["Pottery 101", "Pottery 101, spring"]
 
 
+@pytest.mark.parametrize(("typed", "year"), [("1.096", 2033), ("-365", 2029)])
+def test_a_copys_dates_move_by_the_days_as_people_type_them(school, typed, year):
+    add_document(school, "kiln.txt", KILN, release_at=datetime(2030, 6, 1, tzinfo=UTC))
+    body = {"copy-title": "Spring", "copy-shift_days": typed}
+    school.client(school.instructor).post(f"/courses/{school.course.id}/copy", body)
+    assert Document.objects.latest("created_at").release_at == datetime(year, 6, 1, tzinfo=UTC)
+
+
 def test_a_release_time_past_the_calendars_end_is_refused(school, course):
     school.organization.time_zone = "America/New_York"
     school.organization.save()

@@ -7,6 +7,7 @@ from django.utils.functional import lazy
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
+from accounts.amounts import WholeNumberField
 from retrieval.models import Document
 from tutor.courses.documents import Details
 from tutor.courses.models import Course, Group, Kind, Visibility
@@ -32,12 +33,13 @@ class CopyForm(forms.Form):
         help_text=_("Name the term in it, so that everyone can tell the two courses apart."),
         max_length=200,
     )
-    shift_days = forms.IntegerField(
+    shift_days = WholeNumberField(
         label=_("Move dates forward by this many days"),
         help_text=_("Applies to release times and due dates. 364 keeps the weekdays, a year later."),
         initial=0,
         min_value=-3660,
         max_value=3660,
+        widget=forms.TextInput,  # A phone's keypad for digits may have no minus sign.
     )
 
 
