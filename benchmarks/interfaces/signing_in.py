@@ -49,11 +49,14 @@ def with_a_password(school: School) -> Table:
 def with_a_second_factor(school: School) -> Table:
     learner = school.learner
 
-    def with_phone(start: Callable[[], Client]) -> Call:
+    def with_phone(start: Callable[[], Client], *, recovery_codes: bool = False) -> Call:
+        """allauth tries a code on a member's factors in no set order, and recovery codes take three queries to try."""
+
         def before() -> Call:
             cache.clear()  # It remembers the codes that have been used.
             TOTP.activate(learner, SECRET)
-            RecoveryCodes.activate(learner)
+            if recovery_codes:
+                RecoveryCodes.activate(learner)
             return Call({"code": code_for(SECRET, steps_ahead=1)}, client=start())
 
         return Call(before=before)
@@ -69,7 +72,8 @@ def with_a_second_factor(school: School) -> Table:
         return Call({"code": code_for(browser.session[SECRET_SESSION_KEY])}, client=browser)
 
     halfway = with_phone(lambda: follow(school, sign_in_link(learner)))
-    unconfirmed, confirmed = with_phone(lambda: school.client(learner)), with_phone(just_confirmed)
+    unconfirmed = with_phone(lambda: school.client(learner))
+    confirmed = with_phone(just_confirmed, recovery_codes=True)
     to_codes = Call(ends="302 /account/two-step/codes$")
     return {
         r"^GET /accounts/login/code$": halfway,
