@@ -38,7 +38,7 @@ def test_questions_are_grouped_by_meaning_and_the_most_asked_come_first(school, 
 
     expected = [(PARKING[0], 3), ("Who won the 1998 World Cup?", 1), ("Who won the 2002 World Cup?", 1)]
     assert counts(school) == expected
-    assert (gaps_of(school)[0]["learners"], gaps_of(school)[0]["refused"]) == (2, 3)
+    assert gaps_of(school)[0]["refused"] == 3
     api, address, paged = school.api(school.assistant), f"/api/v1/courses/{school.course.id}/gaps?limit=1", []
     for _ in expected:
         page = api.get(address).json()
@@ -95,6 +95,24 @@ def test_names_show_only_when_sent_or_turned_on_and_reading_is_audited(school, a
     assert gaps_of(school)[0]["question"] == gaps[0]["question"]
     read = AuditEntry.objects.filter(actor_id=school.instructor.id, action__startswith="gap")
     assert {entry.action for entry in read} == {"gaps.listed", "gap.read"}
+
+
+@pytest.mark.parametrize(("same_person", "counted"), [(True, "1 learner,"), (False, "2 learners,")])
+def test_merging_with_a_named_question_does_not_tell_whose_another_is(school, ask, same_person, counted):
+    ask(PARKING[0])
+    send(ask)
+    (ask if same_person else Asker(school, classmate(school, "Noor Aziz")))("Who won the 1998 World Cup?")
+    named, unnamed = gaps_of(school)
+    client = school.client(school.instructor)
+
+    merged = school.api(school.instructor).post(f"/api/v1/gaps/{named['id']}/merge", {"other": unnamed["id"]}).json()
+    assert (merged["count"], merged["learners"], gaps_of(school)[0]["learners"]) == (2, None, None)
+    pages = [f"/courses/{school.course.id}/inbox", f"/gaps/{named['id']}"]
+    assert [counted in client.get(page).text for page in pages] == [False, False]
+
+    school.api(school.owner).patch("/api/v1/organization", {"staff_see_names": True})
+    assert [counted in client.get(page).text for page in pages] == [True, True]
+    assert gaps_of(school)[0]["learners"] == int(counted[0])
 
 
 def test_one_answer_is_cited_told_to_those_who_asked_and_kept_as_a_golden_question(school, ask, mailbox):

@@ -77,7 +77,7 @@ def test_erasing_ones_history_keeps_the_account(school, ask):
     assert (tables_holding(school, "wombat"), tables_holding(school, "numbat")) == (set(), others)
     account = {"accounts_member", "accounts_apikey", "courses_enrolment"}
     assert tables_holding(school, school.learner.id) - KEPT_BY_ID == account
-    assert [gap["learners"] for gap in gaps_of(school)] == [1, 1]
+    assert [gap["count"] for gap in gaps_of(school)] == [1, 1]
     assert ask("When is the final exam?")["outcome"] == "quoted"
 
 

@@ -15,6 +15,7 @@ from django.utils.text import Truncator
 from accounts import audit
 from accounts.models import Member
 from retrieval.index.api import SearchFailed
+from tenants.context import current_organization
 from tutor.courses.access import Seat, staff_seat_in
 from tutor.evaluation.reviewing import as_staff_read, asker_name
 from tutor.insights.grouping import group_waiting, nearest_to
@@ -35,7 +36,9 @@ class Entry:
     status: str
     question: str
     count: int
-    learners: int
+    # Only where staff see names. Otherwise they could merge any question with one that was sent under a name, and
+    # learn from this count whether one person asked both.
+    learners: int | None
     refused: int
     thumbed_down: int
     sent: int
@@ -96,7 +99,7 @@ def entries(gap_ids: Sequence[UUID]) -> list[Entry]:
             status=row["gap__status"],
             question=Truncator(wording(ask.message)).chars(LONGEST_QUESTION),
             count=row["asked"],
-            learners=row["learners"],
+            learners=row["learners"] if current_organization().staff_see_names else None,
             last_asked_at=row["last"],
             **{name: row[f"{name}_count"] for name in REASONS},
         )

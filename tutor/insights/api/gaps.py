@@ -40,7 +40,7 @@ class GapSerializer(serializers.Serializer[object]):
     id = serializers.UUIDField()
     question = serializers.CharField(help_text="The first that was asked, less its asker's name and contact details.")
     count = serializers.IntegerField(help_text="How many times it was asked.")
-    learners = serializers.IntegerField()
+    learners = serializers.IntegerField(allow_null=True, help_text="Null unless the organization shows names.")
     status = serializers.ChoiceField(GapStatus.choices)
     refused = serializers.IntegerField()
     thumbed_down = serializers.IntegerField()
