@@ -104,6 +104,7 @@ def people(school: School, count: int, values: dict[str, Any]) -> None:
     platform = Platform.objects.get(id=values["platform_id"])
     for number in range(count):
         create_key(school.learner, f"Key {number}")
+        school.course.removals.create(member=Member.objects.create(name=f"Former {number}"), role="learner")
     for number in range(count * MANY):
         platform.courses.create(context_id=number, title=f"LMS course {number}")
         platform.identities.create(subject_digest=number, member=Member.objects.create(name=f"From the LMS {number}"))

@@ -77,6 +77,16 @@ def test_other_domains_unverified_addresses_strangers_and_the_removed_are_refuse
         assert not signed_in(browser)
 
 
+def test_signing_on_at_a_join_link_does_not_undo_a_removal(school, configure, sign_on):
+    configure()
+    link, enrolment = path_of(make_join_link(school)), school.learner.enrolments.get()
+    school.client(school.instructor).post(f"/courses/{school.course.id}/people/{enrolment.id}/remove")
+
+    browser = sign_on(school.learner.email, start=f"/accounts/sso?next={link}")
+    assert (signed_in(browser), browser.post(link).status_code) == (school.learner, 403)
+    assert seats_of(school.learner.email) == {}
+
+
 def test_newcomers_come_by_invitation_join_link_or_domain(school, configure, sign_on):
     configure(required=True)
     [invited] = invite(school, school.instructor, ADA, "assistant")

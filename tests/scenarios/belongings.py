@@ -41,9 +41,11 @@ def belongings_of(school):
     job = write_note(seat, f"{SECRET} note", f"The kiln {SECRET} is fired on Mondays.", doc_id="note")
     invite(seat, [Person(f"{SECRET}@north.example")], "learner")
     make_join_link(seat)
+    removal = school.course.removals.create(member=Member.objects.create(name=f"Former {SECRET}"), role="learner")
     return {
         "enrolment_id": school.learner.enrolments.get().id,
         "invitation_id": school.course.invitations.get().id,
+        "removal_id": removal.id,
         "key_id": create_key(school.learner, f"Key {SECRET}")[0].id,
         "member_id": school.learner.id,
         "course_id": school.course.id,

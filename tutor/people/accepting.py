@@ -15,11 +15,14 @@ from billing.limits import check_learners
 from tutor.people.enrolments import grant_in_courses, require_open
 from tutor.people.invitations import offered_by
 from tutor.people.models import Invitation
+from tutor.people.removals import require_not_removed
 
 
 def live_invitation(token: str) -> Invitation:
     if found := Invitation.objects.live().select_related("course", "invited_by").filter(digest=digest(token)).first():
         require_open(found.course)
+        if found.join_link_id:  # They asked for this one themselves.
+            require_not_removed(found.course, email=found.email)
         return found
     raise DeadLink
 

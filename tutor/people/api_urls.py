@@ -10,6 +10,8 @@ urlpatterns = [
     path("members/<uuid:member_id>/reset", members.MemberReset.as_view()),
     path("courses/<uuid:course_id>/enrolments", course.EnrolmentList.as_view()),
     path("courses/<uuid:course_id>/enrolments/<uuid:enrolment_id>", course.EnrolmentDetail.as_view()),
+    path("courses/<uuid:course_id>/removals", course.RemovalList.as_view()),
+    path("courses/<uuid:course_id>/removals/<uuid:removal_id>/undo", course.RemovalUndoing.as_view()),
     path("courses/<uuid:course_id>/invitations", course.InvitationList.as_view()),
     path("courses/<uuid:course_id>/invitations/<uuid:invitation_id>", course.InvitationDetail.as_view()),
     path("courses/<uuid:course_id>/invitations/<uuid:invitation_id>/renew", course.InvitationRenewal.as_view()),

@@ -18,6 +18,7 @@ from tenants.problems import Conflict
 from tutor.courses.access import Seat
 from tutor.courses.models import Course, CourseRole, Enrolment, Group
 from tutor.people.members import matching
+from tutor.people.removals import forget_removals, removed_from
 
 RANKS = [CourseRole.LEARNER.value, CourseRole.ASSISTANT.value, CourseRole.INSTRUCTOR.value]
 Grouping = Enrolment.groups.through
@@ -79,6 +80,7 @@ def grant_in_courses(rights: Mapping[tuple[UUID, Member], Rights], *, by: Member
     Enrolment.objects.bulk_create(enrolments, update_conflicts=True, unique_fields=["id"], update_fields=["role"])
     Grouping.objects.bulk_create(groupings, ignore_conflicts=True)
     AuditEntry.objects.bulk_create(entries)
+    forget_removals({(enrolment.course_id, enrolment.member_id) for enrolment in enrolments})
 
 
 @transaction.atomic
@@ -145,8 +147,22 @@ def unenrol(seat: Seat, enrolment: Enrolment) -> None:
     take_turns()
     keep_an_instructor(seat, enrolment)
     withdraw_invitations(enrolment)
+    if enrolment.member != seat.member:  # Whoever leaves by choice may come back.
+        had = {"role": enrolment.role, "group_ids": list(rights_of(enrolment).group_ids)}
+        seat.course.removals.update_or_create(member=enrolment.member, defaults=had)
     enrolment.delete()
     audit.record("enrolment.deleted", by=seat.member, target=enrolment.member, course=str(seat.course.id))
+
+
+@transaction.atomic
+def let_back_in(seat: Seat, removal_id: UUID) -> Enrolment:
+    """With the role and groups that they had."""
+    take_turns()
+    removal = get_object_or_404(removed_from(seat.course), id=removal_id)
+    require_active()
+    require_open(seat.course)
+    grant(seat.course, {removal.member: Rights(removal.role, frozenset(removal.group_ids))}, by=seat.member)
+    return find_enrolments(seat.course).get(member=removal.member)
 
 
 def withdraw_invitations(enrolment: Enrolment) -> None:

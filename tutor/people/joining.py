@@ -18,6 +18,7 @@ from tutor.people.accepting import new_learner
 from tutor.people.enrolments import Rights, grant, require_open
 from tutor.people.invitations import issue
 from tutor.people.models import Invitation, JoinLink
+from tutor.people.removals import require_not_removed
 
 
 def join_link_of(course: Course) -> JoinLink | None:
@@ -56,7 +57,9 @@ def live_join_link(token: str) -> JoinLink:
 def join_as(member: Member, token: str) -> None:
     take_turns()
     require_active()
-    grant(live_join_link(token).course, {member: Rights(CourseRole.LEARNER)}, by=member)
+    course = live_join_link(token).course
+    require_not_removed(course, member=member)
+    grant(course, {member: Rights(CourseRole.LEARNER)}, by=member)
 
 
 @transaction.atomic

@@ -77,6 +77,20 @@ class Invitation(models.Model):
         return self.mailed or bool(self.invited_by and self.invited_by.is_admin)
 
 
+class Removal(models.Model):
+    """A seat that staff took away. Until they give it back, neither a join link nor an LMS launch does."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    course = models.ForeignKey(Course, models.CASCADE, related_name="removals", db_index=False)
+    member = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    role = models.CharField(max_length=20, choices=CourseRole)
+    group_ids = ArrayField(models.UUIDField(), default=list)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["course", "member"], name="removed_once")]
+
+
 class MailCount(models.Model):
     day = models.DateField(primary_key=True)
     sent = models.PositiveIntegerField(default=0)

@@ -13,10 +13,12 @@ from tenants.problems import Conflict
 from tutor.courses.access import Seat
 from tutor.courses.courses import create_course
 from tutor.courses.models import Course, CourseRole
+from tutor.integrations.lti.claims import Visitor
 from tutor.integrations.lti.handshake import use_up, visitor_of
 from tutor.integrations.lti.identities import member_for
 from tutor.integrations.models import Launch, LmsCourse
 from tutor.people.enrolments import Rights, grant, require_open, withdraw_invitations
+from tutor.people.removals import require_not_removed
 
 
 class NotSetUp(Conflict):
@@ -36,14 +38,15 @@ def admit(launch: Launch, *, connect_to: Member | None = None) -> Member:
     visitor, lms_course = visitor_of(launch), launch.lms_course
     member = member_for(lms_course.platform, visitor, connect_to=connect_to)
     if lms_course.course:
-        seat_as(member, lms_course.course, visitor.role)
+        seat_as(member, lms_course.course, visitor)
     return member
 
 
-def seat_as(member: Member, course: Course, role: str) -> None:
+def seat_as(member: Member, course: Course, visitor: Visitor) -> None:
     """The launch's role replaces the one that they had, whether it is higher or lower."""
-    enrolment = course.enrolments.filter(member=member).first()
+    enrolment, role = course.enrolments.filter(member=member).first(), visitor.role
     if not enrolment:
+        require_not_removed(course, member=member, email=visitor.email)
         require_active()
         require_open(course)
         grant(course, {member: Rights(role)}, by=member)

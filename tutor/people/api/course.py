@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from tutor.courses.access import instructor_seat_in
 from tutor.courses.models import CourseRole
-from tutor.people import enrolments, invitations, joining, rosters
+from tutor.people import enrolments, invitations, joining, removals, rosters
 from tutor.people.api import serializers
 from tutor.people.api.members import PeopleEndpoint
 from tutor.people.models import JoinLink
@@ -43,9 +43,26 @@ class EnrolmentDetail(PeopleEndpoint):
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, course_id: UUID, enrolment_id: UUID) -> Response:
+        """Neither a join link nor an LMS launch gives the seat back."""
         seat = instructor_seat_in(self.member, course_id)
         enrolments.unenrol(seat, enrolments.enrolment_in(seat, enrolment_id))
         return Response(status=204)
+
+
+class RemovalList(PeopleEndpoint):
+    @extend_schema(responses=serializers.RemovalSerializer(many=True))
+    def get(self, request: Request, course_id: UUID) -> Response:
+        """Those whom staff took out of the course, and have not enrolled since."""
+        removed = removals.removed_from(instructor_seat_in(self.member, course_id).course)
+        return self.page_of(removed, serializers.RemovalSerializer)
+
+
+class RemovalUndoing(PeopleEndpoint):
+    @extend_schema(request=None, responses={201: serializers.EnrolmentSerializer})
+    def post(self, request: Request, course_id: UUID, removal_id: UUID) -> Response:
+        """Enrol them again, with the role and groups that they had."""
+        enrolment = enrolments.let_back_in(instructor_seat_in(self.member, course_id), removal_id)
+        return Response(serializers.EnrolmentSerializer(enrolment).data, 201)
 
 
 class InvitationList(PeopleEndpoint):

@@ -5,7 +5,7 @@ from rest_framework import serializers
 from accounts.models import Member, Role
 from tutor.courses.models import CourseRole, Enrolment
 from tutor.people.members import RANKS
-from tutor.people.models import Invitation, JoinLink
+from tutor.people.models import Invitation, JoinLink, Removal
 from tutor.people.outcomes import Result
 from tutor.site.fields import Text
 
@@ -121,6 +121,14 @@ class EnrolmentChangeSerializer(serializers.Serializer[Any]):
 
 class NewEnrolmentSerializer(EnrolmentChangeSerializer):
     member_id = serializers.UUIDField()
+
+
+class RemovalSerializer(serializers.ModelSerializer[Removal]):
+    member = EnrolledMemberSerializer(read_only=True)
+
+    class Meta:
+        model = Removal
+        fields = read_only_fields = ["id", "member", "role", "group_ids", "created_at"]
 
 
 class InvitationSerializer(serializers.ModelSerializer[Invitation]):

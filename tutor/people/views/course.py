@@ -13,10 +13,15 @@ from accounts.forms import ExpiryForm, refusals_shown_on, valid_part_of
 from accounts.roles import member_of
 from tutor.courses.access import Seat, instructor_seat_in
 from tutor.courses.models import CourseRole
-from tutor.people import enrolments, invitations, joining
+from tutor.people import enrolments, invitations, joining, removals
 from tutor.people.forms import EnrolmentForm, RosterForm, SearchForm
 from tutor.people.views.members import PER_PAGE
 from tutor.people.views.results import show_outcomes
+
+
+def tabs_of(seat: Seat) -> dict[str, object]:
+    waiting, removed = invitations.waiting_in(seat.course), removals.removed_from(seat.course)
+    return {"seat": seat, "waiting": waiting.count(), "removed": removed.count()}
 
 
 @require_safe
@@ -25,11 +30,9 @@ def people(request: HttpRequest, course_id: UUID) -> HttpResponse:
     seat = instructor_seat_in(member_of(request), course_id)
     filters = valid_part_of(SearchForm(request.GET))
     found = enrolments.find_enrolments(seat.course, **filters).order_by("role", "member__name", "id")
-    context = {
-        "seat": seat,
+    context = tabs_of(seat) | {
         "filters": filters,
         "page": Paginator(found, PER_PAGE).get_page(request.GET.get("page")),
-        "waiting": invitations.waiting_in(seat.course).count(),
         "vouched": enrolments.vouched_for_in(seat.course),
         "join_link": joining.join_link_of(seat.course),
         "expiry": ExpiryForm(),
@@ -76,10 +79,25 @@ def back_to_people(seat: Seat, changed: UUID) -> HttpResponse:
 
 
 @require_safe
+def removal_list(request: HttpRequest, course_id: UUID) -> HttpResponse:
+    seat = instructor_seat_in(member_of(request), course_id)
+    found = removals.removed_from(seat.course).order_by("-created_at", "id")
+    page = Paginator(found, PER_PAGE).get_page(request.GET.get("page"))
+    return render(request, "people/removals.html", tabs_of(seat) | {"page": page})
+
+
+@require_POST
+def let_back_in(request: HttpRequest, course_id: UUID, removal_id: UUID) -> HttpResponse:
+    found = enrolments.let_back_in(instructor_seat_in(member_of(request), course_id), removal_id)
+    messages.success(request, _("%s is back in this course.") % found.member)
+    return redirect("people", course_id)
+
+
+@require_safe
 def invitation_list(request: HttpRequest, course_id: UUID) -> HttpResponse:
     seat = instructor_seat_in(member_of(request), course_id)
     page = Paginator(invitations.waiting_in(seat.course).order_by("email"), PER_PAGE).get_page(request.GET.get("page"))
-    context = {"seat": seat, "page": page, "waiting": page.paginator.count, "mail": settings.EMAIL_ENABLED}
+    context = tabs_of(seat) | {"page": page, "mail": settings.EMAIL_ENABLED}
     return render(request, "people/invitations.html", context)
 
 
