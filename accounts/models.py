@@ -54,7 +54,7 @@ class Member(AbstractBaseUser):
         indexes = [GinIndex(NAME_WORDS, name="member_name_words", fastupdate=False)]
 
     def __str__(self) -> str:
-        return self.name or self.email or str(self.id)
+        return self.name or self.email or _("Unnamed (%s)") % self.id.hex[:6]
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.email = self.email.lower() if self.email else None

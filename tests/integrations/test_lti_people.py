@@ -190,3 +190,12 @@ def test_an_lms_course_is_set_up_afresh_once_its_course_is_deleted(school, lms):
     assert school.api(school.owner).delete(f"/api/v1/courses/{school.course.id}").status_code == 204
     assert "not set up" in launch(school, lms, STUDENT).text
     assert launch(school, lms, TEACHER).url.startswith("/lti/set-up/")
+
+
+def test_the_people_page_names_the_nameless_and_says_that_the_lms_sets_their_role(school, lms):
+    connect(school, lms)
+    member = signed_in_by(launch(school, lms, Person("1", [LEARNER])))
+    browser, people = school.client(school.instructor), f"/courses/{school.course.id}/people"
+    assert f">Unnamed ({member.id.hex[:6]})<" in browser.get(people).text
+    pages = [browser.get(f"{people}/{each.enrolments.get().id}").text for each in (member, school.learner)]
+    assert ["Change it there too" in page for page in pages] == [True, False]

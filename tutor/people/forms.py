@@ -72,7 +72,7 @@ class EnrolmentForm(forms.Form):
     role = forms.ChoiceField(
         label=_("Role in this course"),
         choices=CourseRole.choices,
-        help_text=_("Assistants read staff documents and answer gaps. Instructors also manage the course."),
+        help_text=_("Assistants read staff documents and answer the inbox. Instructors also manage the course."),
     )
     groups = forms.ModelMultipleChoiceField(
         Group.objects.none(), label=_("Groups"), required=False, widget=forms.CheckboxSelectMultiple
