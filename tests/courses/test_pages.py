@@ -139,7 +139,7 @@ def test_no_list_makes_more_queries_for_more_rows(school, course):
         add_document(school, f"{number}.txt", KILN, groups=[group.id])
         create_course(str(number), by=school.instructor)
         with CaptureQueriesContext(connection) as queries:
-            for page in ("/courses", f"{course}/documents", f"{course}/material", f"{course}/groups"):
+            for page in ("/courses", f"{course}/documents", f"{course}/material", f"{course}/settings/groups"):
                 assert client.get(page).status_code == 200
             for path in ("/courses", f"{course}/documents", f"{course}/groups"):
                 assert api.get(f"/api/v1{path}").status_code == 200
