@@ -13,9 +13,6 @@ ENCODINGS = [
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250", "cp1251", "cp1253"),
     *("cp1254", "cp1255", "cp1256", "cp874", "cp932", "euc-jp", "gb18030", "big5", "cp949", "koi8-r"),
 ]
-# A few words tell the detector little, and then the commonest code page is the better bet.
-WESTERN = "Windows-1252"
-UNSURE = 0.1
 LONGEST_LINK = 200
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xa0\u2000-\u200a\u2028\u2029\u202f]")
 TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
@@ -29,15 +26,11 @@ CJK = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 
 
 def decode(data: bytes) -> str:
-    # The detector takes one stray control character for the sign of a binary file.
-    blanked, count = re.subn(rb"[\x00-\x08\x0e-\x1f]", b" ", data)
-    sample = blanked if count < 8 + len(data) // 50 else data
-    guesses = chardet.detect_all(sample, ignore_threshold=True, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
-    encoding, confidence = guesses[0]["encoding"], guesses[0]["confidence"]
-    if confidence < UNSURE and any(g["encoding"] == WESTERN and g["confidence"] > confidence / 4 for g in guesses):
-        encoding = WESTERN
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
-        raise UnreadableDocument(_("This file holds no readable text. Check its ending, or save it as UTF-8 text."))
+        raise UnreadableDocument(
+            _("This file holds no readable text, or many control characters. Check its ending, or save it as text.")
+        )
     return data.decode(encoding, "replace").removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

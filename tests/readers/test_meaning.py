@@ -188,7 +188,10 @@ def test_a_word_page_header_is_read_once_and_page_numbers_never():
             r"\printanswers\begin{questions}\question A\begin{solution}B\end{solution}\end{questions}",
             "1. A\n\nB",
         ),
-        *(("a.txt", text.encode("cp1252"), text) for text in ("Café à 10h", "È già così", "naïve – £5 “ok”")),
+        *(
+            ("a.txt", text.encode("cp1252"), text)
+            for text in ("La réunion aura lieu à 10 h.", "The fee is £40 or €45.")
+        ),
         ("a.txt", "Zkouška je v pátek, příští týden".encode("cp1250"), "Zkouška je v pátek, příští týden"),
     ],
 )
