@@ -12,7 +12,7 @@ from tenants.metrics import SEARCHES
 from tests.documents import add_document
 from tests.live import wait_for
 from tutor.chat.models import Message
-from tutor.site.admission import BURST_SECONDS, Gate
+from tutor.site.admission import BURST_SECONDS, MOST_AHEAD, Gate
 from tutor.site.asgi import application
 from tutor.site.handler import SEARCHING
 
@@ -55,6 +55,14 @@ def test_a_burst_waits_and_organizations_take_turns(gate):
         return [turn.admitted.done() and turn.admitted.result() for turn in (*flood, single)]
 
     assert (asyncio.run(burst()), gate.waiting) == ([True, False, False, True], 2)
+
+
+def test_a_question_that_could_not_start_in_time_is_refused_at_once_and_other_organizations_still_wait(gate):
+    async def flood():
+        turns = [*(gate.join("north") for _ in range(5 * MOST_AHEAD)), gate.join("south")]
+        return [turn.admitted.done() and not turn.admitted.result() for turn in turns]
+
+    assert asyncio.run(flood()) == [False] * MOST_AHEAD + [True] * 4 * MOST_AHEAD + [False]
 
 
 def test_a_standing_queue_is_dropped_and_the_next_burst_waits_again(gate):

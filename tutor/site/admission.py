@@ -21,7 +21,7 @@ from tenants.problems import Problem
 SHED_AFTER_SECONDS = 0.5
 BURST_SECONDS = 30.0
 OVERLOADED_WAIT_SECONDS = 1.0
-MOST_WAITING = 2000
+MOST_AHEAD = 500  # About as many as one slow core starts in BURST_SECONDS.
 # A request that takes longer is waiting for something, such as a lock, and must not hold up the others.
 LONGEST_TURN_SECONDS = 2.0
 
@@ -83,13 +83,18 @@ class Gate:
         if self.free:
             self.free -= 1
             turn.begin()
-        elif self.waiting >= MOST_WAITING:
+        elif self.ahead_of(organization) >= MOST_AHEAD:
             turn.admitted.set_result(False)
         else:
             self.behind_since = self.behind_since if self.waiting else turn.since
             self.lines.setdefault(organization, deque()).append(turn)
             self.waiting += 1
         return turn
+
+    def ahead_of(self, organization: str) -> int:
+        """How many of those waiting would start before a newcomer to this line."""
+        rounds = len(self.lines.get(organization, ())) + 1
+        return sum(min(len(line), rounds) for line in self.lines.values())
 
     def call_next(self) -> None:
         now = self.clock()
