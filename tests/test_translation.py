@@ -16,7 +16,7 @@ TRANSLATED = {
     "Skip to content": "Saltar para o texto",
     "This launch has expired.": "Este acesso expirou.",
     "This answer is still being written. Try again when it has ended.": "Ainda a escrever.",
-    "This file holds no readable text, or many control characters. Check its ending, or save it as text.": "Sem texto.",
+    "This file holds no readable text. Check its ending, or save it as UTF-8 text.": "Sem texto.",
 }
 SHOW = """
 import sys, pathlib, django

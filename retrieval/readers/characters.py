@@ -27,11 +27,9 @@ CJK = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef"
 
 def decode(data: bytes) -> str:
     encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
-    if encoding is None:
-        raise UnreadableDocument(
-            _("This file holds no readable text, or many control characters. Check its ending, or save it as text.")
-        )
-    return data.decode(encoding, "replace").removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if not encoding and not data.isascii():  # A few control characters keep it from naming even ASCII.
+        raise UnreadableDocument(_("This file holds no readable text. Check its ending, or save it as UTF-8 text."))
+    return data.decode(encoding or "ascii", "replace").removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def clean(text: str) -> str:

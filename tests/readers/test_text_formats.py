@@ -199,7 +199,7 @@ def test_a_photo_taken_sideways_is_read():
     assert " ".join(lines) in " ".join(extraction.text.split())
 
 
-@pytest.mark.parametrize("dressed", ["{:80}", "\u200b" * 30 + "{}"], ids=["padded", "invisible"])
+@pytest.mark.parametrize("dressed", ["{:80}", "\x1b[1;32m{}\x1b[0m"], ids=["padded", "coloured"])
 def test_what_cannot_be_seen_does_not_make_a_short_line_a_wrapped_one(dressed):
     lines = ["Office hours: Tuesdays at two in the afternoon, room", "12 places in each lab"]
     assert read("a.txt", "\n".join(map(dressed.format, lines))).text == "\n".join(lines)
