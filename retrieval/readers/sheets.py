@@ -25,11 +25,11 @@ UNCALCULATED = re.compile(rb"(?<!t=\"str\")><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>"
 def read_csv(source: Source, out: Builder) -> None:
     csv.field_size_limit(limits.TEXT_FILE_BYTES)
     text = unfenced(source.text())
-    if declared := re.match(r"sep=(.)\n", text):
+    if declared := re.match(r'sep=([^"\n])\n', text):
         text, delimiter = text[declared.end() :], declared[1]
     else:
         delimiter = max("\t;,|", key=lambda candidate: regularity(text[:50_000], candidate))
-    add_sheet(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), out)
+    add_sheet(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != " "), out)
 
 
 def regularity(sample: str, delimiter: str) -> int:

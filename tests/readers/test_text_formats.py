@@ -105,6 +105,7 @@ def test_white_text_on_a_coloured_cell_is_kept():
         'Part,Weight\nQuiz,"0,5"\nExam,"1,5"\n',
         "\ufeffPart;Weight\r\nQuiz;0,5\r\n;\r\nExam;1,5\r\n",
         "sep=;\nPart;Weight\nQuiz;0,5\nExam;1,5",
+        "sep= \nPart Weight\nQuiz 0,5\nExam 1,5",
         "Marks, autumn\n\nPart\tWeight\t\nQuiz\t0,5\t\nExam\t1,5\t\n",
     ],
 )
