@@ -32,7 +32,7 @@ constraints: .venv/created
 		--custom-compile-command 'make constraints' --output-file constraints.txt
 
 .venv/created:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Course Tutor needs Python 3.11 or newer. Name one with: make PYTHON=python3.11 run")'
+	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 15) else "Course Tutor needs Python 3.11 to 3.14. Name one with: make PYTHON=python3.14 run")'
 	$(PYTHON) -m venv .venv
 	@touch $@
 
