@@ -4,7 +4,7 @@ import pptx
 import pytest
 from django.urls import reverse
 
-from retrieval.index.questions import glossed
+from retrieval.index.glossary import glossed
 from tests.chat.asking import Asker, page_of, stock
 from tests.documents import add_document, make_pdf
 from tests.readers.samples import encoded

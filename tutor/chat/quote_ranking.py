@@ -15,7 +15,7 @@ import numpy as np
 import regex
 
 from retrieval.index.api import Hit
-from retrieval.index.questions import glossed
+from retrieval.index.glossary import glossed
 from retrieval.index.ranking import softmax
 from tutor.chat.lines import POINTS_BACK, Place, can_stand, header_of, is_fragment, judged, stems, subject_of
 from tutor.chat.sources import Span

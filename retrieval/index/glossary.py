@@ -1,0 +1,45 @@
+"""Learners' texting and campus slang, in the words that a course would use."""
+
+import regex
+
+# Texting, and what it stands for. A lone letter is spelled out only where it can hardly be a variable or a name.
+SHORTHAND = {
+    regex.compile(rf"\b(?:{short})\b"): full
+    for short, full in [
+        (r"^[Ww][au]t(s?)", r"what\1"),
+        (r"([Ww]h(?:at|en|ere|o)|[Hh]ow)s", r"\1 is"),
+        (r"(?<!\bis )r(?= (?:there|we|u|you|the|my)\b)", "are"),
+        (r"(?<=(?i:(?<!\b(?:to|i|we|you) )\b(?:do|did|can|will|would|are)) )u(?= \w\w)", "you"),
+        (r"hrs", "hours"),
+    ]
+}
+# What learners say, by what a syllabus calls it. The models know little campus slang, and are older than the AI tools.
+GLOSSARY = {
+    "AI tool": r"(?i:chat ?gpt|deepseek)|GPT-?\d\w*|Copilot",
+    "teaching assistant": r"(?<=\b(?i:the|a|my|our|any) )(?:TAs?|tas?)(?![\w-])",
+    "exam": r"(?<=\b(?i:the|a|our) )final(?= *(?:$|[?.,]|(?:is|be|worth|count|cover|cumulative|on|for|in|and|or)\b))",
+    "problem set": r"(?i:p-?sets?)",
+    "homework": r"(?i:hws?)",
+    "instructor": r"(?i:profs?)(?!\.)|(?<=\b(?i:who) )(?:teaches|is teaching)(?= (?:this|the|our) (?:course|class))"
+    # "The professor" of this course: not "a professor", nor "Professor Snape" or "the professor in Harry Potter".
+    r"|(?<=(?i:^|\b(?:the|my|our|el|la|mi|le|mon|notre|der|die|mein|unser|il|o|кто|наш) ))"
+    r"(?i:professors?|profesora?|professeure?|docente|dozent(?:in)?|преподаватель)"
+    r"(?!\.? (?:(?:of|in|from|at|en|de|dans|aus|für|di|в|из) )?\p{Lu}\p{Ll})",
+    "prerequisite": r"(?i:pre[- ]?reqs?)",
+    # Search cannot see the grade itself: "A" is a stop word.
+    "letter grade score": r"(?i:(?<=\b(?:for|get|need|(?:what|grade|score|percent\w*) (?:% )?is|\d+%?) an? )"
+    r"[a-df][+-]?(?= *(?:$|[?.,]|(?:in|on) (?:this|the) (?:class|course))))",
+    # A meeting: not "this class", which is the course, nor a class of things.
+    "lecture": r"(?i:(?<=\b(?:(?:when|where|time) (?:is|does)|is there|we have|(?:go|come) to|miss|skip) )class"
+    r"(?= *(?:$|[?.,]|(?:on|this|next|meet|start|end|held|today|tomorrow|\w+day)\b)))",
+    "textbook": r"(?i:(?<=\b(?:buy|need) (?:a|the) )book|(?<=\b(?:what|which) )book(?= (?:do|are) (?:i|we)\b))",
+    "office hours": r"(?i:sprechstunden?|horarios? de (?:consulta|oficina|tutorías?)|heures de permanence"
+    r"|orario di ricevimento)",
+}
+SLANG = regex.compile("|".join(rf"\b({pattern})(?!\w)" for pattern in GLOSSARY.values()))
+
+
+def glossed(text: str) -> str:
+    for short, full in SHORTHAND.items():
+        text = short.sub(full, text)
+    return SLANG.sub(lambda slang: f"{slang[0]} ({[*GLOSSARY][slang.lastindex - 1]})", text)
