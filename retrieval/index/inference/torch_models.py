@@ -7,10 +7,12 @@ import numpy as np
 import torch
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
+from retrieval.index.inference.revisions import REVISIONS
+
 
 class TorchEmbedder:
     def __init__(self, name: str, device: str) -> None:
-        self.model = SentenceTransformer(name, device=device)
+        self.model = SentenceTransformer(name, revision=REVISIONS.get(name), device=device)
         self.lock = threading.Lock()  # Its tokenizer is reconfigured on every call.
 
     def embed(self, texts: Sequence[str], *, as_query: bool = False) -> np.ndarray:
@@ -21,7 +23,7 @@ class TorchEmbedder:
 
 class TorchReranker:
     def __init__(self, name: str, device: str) -> None:
-        self.model = CrossEncoder(name, device=device, activation_fn=torch.nn.Identity())
+        self.model = CrossEncoder(name, revision=REVISIONS.get(name), device=device, activation_fn=torch.nn.Identity())
         self.lock = threading.Lock()
 
     def score(self, query: str, texts: Sequence[str]) -> np.ndarray:
