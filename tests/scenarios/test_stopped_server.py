@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
 import httpx
 
@@ -23,7 +24,8 @@ def web_server(model_url):
     variables = {"TUTOR_ANTHROPIC_API_KEY": KEY, "TUTOR_ANTHROPIC_BASE_URL": model_url, "TUTOR_WEB_PROCESSES": "2"}
     command = processes.web("127.0.0.1", port, seconds_to_finish=2)
     environment = os.environ | variables | {"PYTHONPATH": str(CHECKOUT)}
-    with subprocess.Popen(command, env=environment, process_group=0) as server:
+    hear_hang_ups = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)  # The tests may be running under nohup.
+    with subprocess.Popen(command, env=environment, process_group=0, preexec_fn=hear_hang_ups) as server:
         try:
             wait_for(lambda: is_healthy("127.0.0.1", port))
             yield server, port

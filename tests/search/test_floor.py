@@ -1,7 +1,7 @@
 import pytest
 
 from retrieval.index.api import search
-from retrieval.index.questions import glossed
+from retrieval.index.glossary import glossed
 from tests.documents import add_document
 from tutor.courses.access import every_learner
 from tutor.local import demo
