@@ -22,7 +22,7 @@ class ProgramUnavailable(Exception):
 
 def cache_dir() -> Path:
     """The folder for downloads, shared by all data folders. Anything in it can be fetched again."""
-    if chosen := os.environ.get("TUTOR_CACHE_DIR"):
+    if chosen := os.environ.get("TUTOR_CACHE_DIR", "").strip(" '\""):
         folder = Path(chosen).expanduser().resolve()
     elif os.geteuid() == 0:
         # PostgreSQL drops root, and could then not reach its programs inside root's home.

@@ -24,7 +24,7 @@ class Command(BaseCommand):
     def handle(self, slug: str, email: str, reset: bool, **options: Any) -> None:
         organization = organization_called(slug)
         with enter(organization), transaction.atomic():
-            member = Member.objects.filter(email=email.lower(), is_active=True).first()
+            member = Member.objects.filter(email=email.strip().lower(), is_active=True).first()
             if not member:
                 raise CommandError(f"{organization.name} has no member {email}.")
             if reset:
