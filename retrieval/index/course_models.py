@@ -9,7 +9,7 @@ from retrieval.audience import Audience
 from retrieval.index.bridging import reads_through_bridge
 from retrieval.index.generations import embedder_name, generation_in, recipe, reranker_name
 from retrieval.index.inference import loading
-from retrieval.index.languages import identifier, language_of
+from retrieval.index.languages import english, identifier, language_of
 from retrieval.index.models import Generation
 from retrieval.index.questions import function_words, glossed
 from retrieval.index.results import SearchFailed
@@ -31,6 +31,7 @@ def warm_up() -> None:
     levels("reranker", reranker_name(multilingual=False))
     function_words()
     identifier()
+    english()
 
 
 def relevance(audience: Audience, query: str, texts: Sequence[str]) -> list[float]:

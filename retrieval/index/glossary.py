@@ -43,3 +43,9 @@ def glossed(text: str) -> str:
     for short, full in SHORTHAND.items():
         text = short.sub(full, text)
     return SLANG.sub(lambda slang: f"{slang[0]} ({[*GLOSSARY][slang.lastindex - 1]})", text)
+
+
+def slang_in(text: str) -> set[str]:
+    """The words that `glossed` explains."""
+    phrases = (found[0] for pattern in (*SHORTHAND, SLANG) for found in pattern.finditer(text))
+    return {word for phrase in phrases for word in regex.findall(r"\w+", phrase)}

@@ -65,6 +65,7 @@ class Question:
     asked: str
     earlier: str  # The question before, after the last one that stood alone.
     lean: Lean
+    mended: tuple[str, ...] = ()  # The words of `asked` that stand in for misspelt ones.
 
     @cached_property
     def text(self) -> str:

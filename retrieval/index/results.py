@@ -36,3 +36,4 @@ class Ranking:
     query: str  # As searched: a follow-up has the question before it in front.
     index_version: str
     margin: float = 0.0  # How far above the floor it is, or below. It errs low if the reranker was spared.
+    mended: tuple[str, ...] = ()  # The words of `query` that stand in for misspelt ones.

@@ -13,7 +13,7 @@ from retrieval.audience import Audience
 from retrieval.index import passages, ranking, sql
 from retrieval.index.assessment import assess
 from retrieval.index.bridging import BridgeClosed, open_bridge
-from retrieval.index.candidates import Candidates, Keywords, gather
+from retrieval.index.candidates import Candidates, gather
 from retrieval.index.inference.loading import ModelUnavailable
 from retrieval.index.models import Generation
 from retrieval.index.questions import read_question
@@ -53,18 +53,12 @@ def search(
             with STAGE_SECONDS.time("retrieve"):
                 scope = scope_of(audience, filters, role)
                 found = gather(scope, question, top_k) if scope and question.text else None
+                if scope and found and (meant := respelled(scope, question, found.keywords)).mended:
+                    found = gather(scope, meant, top_k)
             if not scope or not found:
                 return Ranking([], False, question.standalone, scope.generation.name if scope else ""), False
-            as_typed = rank(scope, found, 0 if question.language == "en" else UNDERSTOOD)
-            best = as_typed if as_typed.relevant else second_try(scope, found.keywords) or as_typed
+            best = rank(scope, found, 0 if question.language == "en" else UNDERSTOOD)
             return best, not scope.generation.multilingual
-
-    def second_try(scope: Scope, keywords: Keywords) -> Ranking | None:
-        """With slips of typing mended, if that lifts the question well over the floor."""
-        mended = replace(question, asked=respelled(scope, question.asked, keywords))
-        found = gather(scope, mended, top_k) if mended != question else None
-        again = found and rank(scope, found, UNDERSTOOD)
-        return again if again and again.margin >= UNDERSTOOD else None
 
     def across_languages(in_english: Ranking) -> Ranking:
         try:
@@ -102,8 +96,8 @@ def ranked(scope: Scope, found: Candidates, enough: float, *, top_k: int, rerank
     best = sorted(scores, key=lambda passage: -scores[passage])[:top_k]
     stored = passages.read(scope, best)
     hits = [replace(stored[id_], score=scores[id_], found_by=found_by(found, id_)) for id_ in best if id_ in stored]
-    margin = assessment.margin
-    return Ranking(hits, bool(hits) and margin > 0, found.question.standalone, scope.generation.name, margin)
+    margin, question = assessment.margin, found.question
+    return Ranking(hits, bool(hits) and margin > 0, question.standalone, scope.generation.name, margin, question.mended)
 
 
 def baseline(found: Candidates, stages: Stages) -> dict[int, float]:

@@ -1,45 +1,76 @@
 """Slips of the fingers, mended from the material's own words.
 
-Only swapped and doubled letters: any other change can turn a real term into another, as alkene into alkane.
+A real word is never changed, or "alkene" would become "alkane". That takes a dictionary, so in other languages than
+English only swapped and doubled letters are mended, which seldom turn one word into another.
 """
+
+from dataclasses import replace
 
 import regex
 
-from retrieval.index import postings
+from retrieval.index import passages, postings
 from retrieval.index.candidates import NAME, Keywords
-from retrieval.index.questions import question_terms
+from retrieval.index.glossary import slang_in
+from retrieval.index.languages import english
+from retrieval.index.questions import Question, question_terms
 from retrieval.index.scope import Scope
 
-WORD = regex.compile(r"\b[\p{Latin}\p{Cyrillic}\p{Greek}]{5,20}\b")
-MOST_WORDS = 12
+# Not a part of an address, a path or a name in code.
+WORD = regex.compile(r"(?<![\w@./\\'’-])[\p{Latin}\p{Cyrillic}\p{Greek}]{4,20}(?![\w@/(]|[.'’-]\w)")
+MOST_WORDS = 3
+SHORTEST_FOREIGN = 5
 SHORTEST_NAME = 7  # A shorter one is too often a slip away from a word, as Paris is from pairs.
+PASSAGES_READ = 10
 
 
-def respelled(scope: Scope, text: str, keywords: Keywords) -> str:
+def respelled(scope: Scope, question: Question, keywords: Keywords) -> Question:
     """With each word that the material lacks replaced by a slip of it that the material has."""
-    found = set(keywords.terms[keywords.known].tolist())
-    short_names = {name for name in NAME.findall(text) if len(name) < SHORTEST_NAME}
-    words = (word for word in WORD.findall(text)[:MOST_WORDS] if word not in short_names)
-    doubtful = (word for word in words if found.isdisjoint(question_terms(word, scope.languages)))
-    options = {word: [word, *slips_of(word)] for word in doubtful}
-    terms = {option: question_terms(option, scope.languages) for each in options.values() for option in each}
-    wanted = dict.fromkeys((term for each in terms.values() for term in each), 1.0)
-    if not wanted:
-        return text
-    known = {term for term, is_known in zip(wanted, postings.match(scope, wanted, 1).known, strict=True) if is_known}
-
-    def mended(word: str) -> str:
-        if not terms.get(word):  # A known word, a stop word, or one past the limit.
-            return word
-        return next((option for option in options[word] if known.intersection(terms[option])), word)
-
-    return WORD.sub(lambda word: mended(word[0]), text)
+    if keywords.known.all() or question.language not in scope.languages:
+        return question
+    options = {word: slips_of(word, question.language) for word in doubtful(scope, question, keywords)[:MOST_WORDS]}
+    present = in_material(scope, {slip for slips in options.values() for slip in slips}, question.language)
+    mended = {word: found[0] for word, slips in options.items() if (found := [*filter(present.__contains__, slips)])}
+    asked = WORD.sub(lambda word: mended.get(word[0], word[0]), question.asked)
+    return replace(question, asked=asked, mended=tuple(mended.values()))
 
 
-def slips_of(word: str) -> list[str]:
-    """The first letter is seldom wrong, and is left alone."""
+def doubtful(scope: Scope, question: Question, keywords: Keywords) -> list[str]:
+    lacking = set(keywords.terms[~keywords.known].tolist())
+    short_names = {name for name in NAME.findall(question.asked) if len(name) < SHORTEST_NAME}
+    slang = slang_in(question.asked)
+    return [
+        word
+        for word in dict.fromkeys(WORD.findall(question.asked))
+        if (word not in english() if question.language == "en" else len(word) >= SHORTEST_FOREIGN)
+        if word[1:].islower() and word not in short_names and word not in slang
+        if (terms := question_terms(word, scope.languages)) and lacking.issuperset(terms)
+    ]
+
+
+def slips_of(word: str, language: str) -> list[str]:
+    """The likeliest first. The first letter is seldom wrong, and is left alone."""
+    if language == "en":
+        edits = {word[0] + edit[1:] for edit in english().edit_distance_1(word) if edit[0] == word[0].lower()}
+        # A letter is left out, doubled or misplaced more often than a wrong one is typed.
+        return sorted(edits, key=lambda edit: (not set(word) <= set(edit), -english()[edit], edit))
     places = range(1, len(word))
     swapped = [word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in places[:-1]]
     doubled = [word[:at] + word[at] + word[at:] for at in places]
     single = [word[:at] + word[at + 1 :] for at in places if word[at] == word[at - 1]]
     return swapped + doubled + single
+
+
+def in_material(scope: Scope, slips: set[str], language: str) -> set[str]:
+    """The index knows only stems, which nonsense can share with a word. So a slip must be a word, or be in the text."""
+    real = {slip for slip in slips if language == "en" and slip in english()}
+    terms = {slip: question_terms(slip, scope.languages) for slip in slips if slip in real or WORD.fullmatch(slip)}
+    wanted = dict.fromkeys((term for each in terms.values() for term in each), 1.0)
+    if not wanted:
+        return real
+    matches = postings.match(scope, wanted, PASSAGES_READ)
+    known = {term for term, is_known in zip(wanted, matches.known, strict=True) if is_known}
+    # A stop word has no terms, and any material may have it.
+    stemmed_alike = {slip for slip, each in terms.items() if not each or known.intersection(each)}
+    texts = passages.model_texts(scope, [*matches.best]) if stemmed_alike - real and matches.best else []
+    written = set(regex.findall(r"\w+", " ".join(texts).lower()))
+    return {slip for slip in stemmed_alike if slip in real or slip.lower() in written}

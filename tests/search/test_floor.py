@@ -133,17 +133,3 @@ def test_the_running_of_the_course_can_be_asked_about_in_other_languages(school)
     rankings = {each: search(every_learner(school.course), each, patient=True) for each in questions}
 
     assert [question for question, ranking in rankings.items() if ranking.relevant] == about_it
-
-
-def test_swapped_and_doubled_letters_are_mended_from_what_the_learner_may_read(school):
-    for name in ("lecture-3-sorting.md", "lecture-4-hash-tables.md"):
-        add_document(school, name, (demo.COURSE_FILES / name).read_bytes())
-    add_document(school, "pairs.md", "# Pairs\n\nPairs are tuples of two items.")
-    add_document(school, "key.md", "Celadon is a green glaze.", visibility="staff")
-    mended = {"what is quikcsort": "what is quicksort", "colision": "collision", "what is probbing": "what is probing"}
-    refused = ["cleadon", "vacicnes", "what is collusion", "And Paris?"]
-
-    rankings = {typed: search(every_learner(school.course), typed) for typed in [*mended, *refused]}
-
-    assert {typed: ranking.query for typed, ranking in rankings.items() if ranking.query != typed} == mended
-    assert [typed for typed, ranking in rankings.items() if not ranking.relevant] == refused

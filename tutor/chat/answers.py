@@ -86,7 +86,9 @@ class Answer:
         quotes, notice = quotes_for(audience, found, self.language, is_rework=self.message.intent == Intent.REWORK)
         if hints.is_attempt(self.message.question):
             notice = self.phrase("quotes_cannot_check")
-        self.take(quote_layout.written(quotes), Outcome.QUOTED, cause, notice)
+        mended = ", ".join(found.ranking.mended)
+        spelling = mended and phrases.say("respelled", self.language, words=mended)
+        self.take(quote_layout.written(quotes), Outcome.QUOTED, cause, notice, spelling)
         self.traced(found.ranking.hits, [span.hit for run in quotes.runs for span in run])
 
     def repeat(self, earlier: Message) -> None:
