@@ -2,6 +2,8 @@
 
 import regex
 
+from retrieval.index.chatter import without_chatter
+
 # Texting, and what it stands for. A lone letter is spelled out only where it can hardly be a variable or a name.
 SHORTHAND = {
     regex.compile(rf"\b(?:{short})\b"): full
@@ -40,6 +42,8 @@ SLANG = regex.compile("|".join(rf"\b({pattern})(?!\w)" for pattern in GLOSSARY.v
 
 
 def glossed(text: str) -> str:
+    # Words in capitals are taken for abbreviations, unless the whole question is shouted.
+    text = without_chatter(text.lower() if text.isupper() and len(regex.findall(r"\p{L}+", text)) > 3 else text)
     for short, full in SHORTHAND.items():
         text = short.sub(full, text)
     return SLANG.sub(lambda slang: f"{slang[0]} ({[*GLOSSARY][slang.lastindex - 1]})", text)

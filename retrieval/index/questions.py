@@ -1,14 +1,16 @@
 """A question, and whether it leans on the one before."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Literal
 
 import regex
 
+from retrieval.index.chatter import REQUESTS, without_chatter
 from retrieval.index.glossary import glossed
 from retrieval.index.languages import language_of
+from retrieval.index.sentences import sentences
 from retrieval.index.terms import stop_words, terms, without_english_stop_words
 
 LONGEST = 2000
@@ -47,15 +49,6 @@ QUESTION_WORD_ALONE = regex.compile(
     """
 )
 HOW_MUCH = regex.compile(r"\b(?:how|wie) (?:long|many|much|often|far|big|soon|lange|viele?|oft)\b")
-# They ask for more of the same, and name no subject.
-REQUESTS = frozenset(
-    regex.split(
-        " ",
-        "also another answer clarify continue could detail details elaborate example examples explain give go know "
-        "like mean means meant ok okay please rephrase say shorter show simpler simply step summarise summarize tell "
-        "thank thanks understand would",
-    )
-)
 LANGUAGES_WITH_LISTS = ("en", "de", "es", "fr", "it", "nl", "pt", "ru")
 MOST_WORDS = {"refers": 4, "varies": 2}
 
@@ -102,6 +95,14 @@ def read_question(text: str, history: Sequence[Mapping[str, str]]) -> Question:
     return Question(text, earlier, lean_of(text) if earlier else "")
 
 
+def asking_part(question: Question) -> Question | None:
+    """Without the statements around it, as in "I was ill on Tuesday. What is a heap?", if it can do without them."""
+    capitals = regex.sub("[a-z]+", lambda word: word[0].upper(), question.asked)  # Learners often type none.
+    parts = (question.asked[start:end] for start, end in sentences(capitals))
+    asking = " ".join(part for part in parts if part.endswith(("?", "？")))
+    return replace(question, asked=asking) if asking and asking != question.asked and not lean_of(asking) else None
+
+
 def clean(text: str) -> str:
     return " ".join(regex.sub(r"[\p{Cc}\p{Cs}]", " ", text).split())
 
@@ -111,6 +112,7 @@ def points_back(text: str) -> bool:
 
 
 def lean_of(text: str) -> Lean:
+    text = without_chatter(text)
     words = regex.findall(r"[\p{Han}\p{Hiragana}\p{Katakana}]{1,3}|\w+", HOW_MUCH.sub("", text.casefold()))
     count = sum(word not in REQUESTS and word not in function_words() for word in words)
     # In one language: "AI", "war" and "sin" are stop words of others.

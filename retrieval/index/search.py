@@ -16,7 +16,7 @@ from retrieval.index.bridging import BridgeClosed, open_bridge
 from retrieval.index.candidates import Candidates, gather
 from retrieval.index.inference.loading import ModelUnavailable
 from retrieval.index.models import Generation
-from retrieval.index.questions import read_question
+from retrieval.index.questions import asking_part, read_question
 from retrieval.index.results import FoundBy, Ranking, SearchFailed
 from retrieval.index.scope import Filters, Scope, scope_of
 from retrieval.index.spelling import respelled
@@ -57,7 +57,10 @@ def search(
                     found = gather(scope, meant, top_k)
             if not scope or not found:
                 return Ranking([], False, question.standalone, scope.generation.name if scope else ""), False
-            best = rank(scope, found, 0 if question.language == "en" else UNDERSTOOD)
+            enough = 0 if question.language == "en" else UNDERSTOOD
+            best = rank(scope, found, enough)
+            if not best.relevant and (part := asking_part(found.question)) and (found := gather(scope, part, top_k)):
+                best = again if (again := rank(scope, found, enough)).relevant else best
             return best, not scope.generation.multilingual
 
     def across_languages(in_english: Ranking) -> Ranking:
