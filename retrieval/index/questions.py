@@ -1,7 +1,7 @@
 """A question, and whether it leans on the one before."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Literal
 
@@ -10,7 +10,6 @@ import regex
 from retrieval.index.chatter import REQUESTS, without_chatter
 from retrieval.index.glossary import glossed
 from retrieval.index.languages import language_of
-from retrieval.index.sentences import sentences
 from retrieval.index.terms import stop_words, terms, without_english_stop_words
 
 LONGEST = 2000
@@ -93,14 +92,6 @@ def read_question(text: str, history: Sequence[Mapping[str, str]]) -> Question:
     earlier = " ".join(dict.fromkeys(filter(None, [subject, *asked[-1:]])))
     text = clean(text[:LONGEST])
     return Question(text, earlier, lean_of(text) if earlier else "")
-
-
-def asking_part(question: Question) -> Question | None:
-    """Without the statements around it, as in "I was ill on Tuesday. What is a heap?", if it can do without them."""
-    capitals = regex.sub("[a-z]+", lambda word: word[0].upper(), question.asked)  # Learners often type none.
-    parts = (question.asked[start:end] for start, end in sentences(capitals))
-    asking = " ".join(part for part in parts if part.endswith(("?", "？")))
-    return replace(question, asked=asking) if asking and asking != question.asked and not lean_of(asking) else None
 
 
 def clean(text: str) -> str:

@@ -37,3 +37,4 @@ class Ranking:
     index_version: str
     margin: float = 0.0  # How far above the floor it is, or below. It errs low if the reranker was spared.
     mended: tuple[str, ...] = ()  # The words of `query` that stand in for misspelt ones.
+    parts: tuple["Ranking", ...] = ()  # One for each question, if the query held several.

@@ -1,6 +1,6 @@
 """Search: words and meaning, fused, reranked, and held against the relevance floor."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -16,7 +16,8 @@ from retrieval.index.bridging import BridgeClosed, open_bridge
 from retrieval.index.candidates import Candidates, gather
 from retrieval.index.inference.loading import ModelUnavailable
 from retrieval.index.models import Generation
-from retrieval.index.questions import asking_part, read_question
+from retrieval.index.parts import asking_part, joined, parts_of
+from retrieval.index.questions import Question, read_question
 from retrieval.index.results import FoundBy, Ranking, SearchFailed
 from retrieval.index.scope import Filters, Scope, scope_of
 from retrieval.index.spelling import respelled
@@ -45,9 +46,24 @@ def search(
     Without `rerank` the cross-encoder reads a few passages, and only if the floor is in doubt. `patient` is for jobs
     and commands, which can wait for a model to be downloaded.
     """
-    question = read_question(query, history)
     rank = partial(ranked, top_k=top_k, rerank=rerank and stages == "full", stages=stages)
+    rankings = [
+        search_for(audience, part, filters, rank, top_k=top_k, role=role, patient=patient)
+        for part in parts_of(read_question(query, history))
+    ]
+    return joined(rankings, top_k) if len(rankings) > 1 else rankings[0]
 
+
+def search_for(
+    audience: Audience,
+    question: Question,
+    filters: Filters | None,
+    rank: Callable[[Scope, Candidates, float], Ranking],
+    *,
+    top_k: int,
+    role: str,
+    patient: bool,
+) -> Ranking:
     def search_in(role: str) -> tuple[Ranking, bool]:
         with sql.snapshot():
             with STAGE_SECONDS.time("retrieve"):

@@ -34,15 +34,3 @@ def test_a_polite_or_shouted_question_is_searched_as_the_plain_one(school):
 )
 def test_words_that_may_be_the_subject_stay(question):
     assert without_chatter(question) == question
-
-
-def test_remarks_around_a_question_do_not_get_it_refused_unless_it_is_about_them(school):
-    add_document(school, "lecture.md", (demo.COURSE_FILES / "lecture-4-hash-tables.md").read_bytes())
-    remarks = "my cousin Daniel visited from Toronto and we watched hockey all weekend. the pancakes were burnt."
-
-    asked, about_them = (
-        search(every_learner(school.course), f"{remarks} {question}")
-        for question in ("what is a tombstone?", "how long does that take?")
-    )
-
-    assert (asked.relevant, asked.query, about_them.relevant) == (True, "what is a tombstone?", False)

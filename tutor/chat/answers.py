@@ -174,9 +174,12 @@ def quotes_for(audience: Audience, found: Found, language: str, *, is_rework: bo
         if quotes.runs:
             return quotes, f"{notice} {phrases.say('left_out', language)}" if is_partial else notice
         hits = hits or whole.hits
-    quotes = quoting.best_sentences(audience, found.ranking.query, hits, widen=is_rework)
+    parts = found.ranking.parts
+    asked = [(part.query, part.hits) for part in parts if part.relevant] or [(found.ranking.query, hits)]
+    quotes = quoting.together([quoting.best_sentences(audience, *each, widen=is_rework) for each in asked])
     kind = "quotes_around" if is_rework else "doubtful" if quotes.doubtful else "not_all" if whole else "quoted"
-    return quotes, phrases.say(kind, language)
+    notice = phrases.say(kind, language)
+    return quotes, f"{notice} {phrases.say('part_unanswered', language)}" if len(asked) < len(parts) else notice
 
 
 def label_pages(citations: list[Citation]) -> None:

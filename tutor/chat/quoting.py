@@ -92,6 +92,18 @@ def best_sentences(audience: Audience, query: str, hits: Sequence[Hit], *, widen
     return Quotes(runs, lines, max(logits.values()) < DOUBTFUL)
 
 
+def together(answers: list[Quotes]) -> Quotes:
+    """The quotes for several questions, in their order, with no sentence twice."""
+    runs: list[list[Span]] = []
+    said: set[tuple[int, int]] = set()
+    for run in (run for quotes in answers for run in quotes.runs):
+        stretches = groupby(run, lambda span: (span.hit.chunk_id, span.start) in said)
+        runs += [list(spans) for is_said, spans in stretches if not is_said]
+        said.update((span.hit.chunk_id, span.start) for span in run)
+    lines = [line for quotes in answers for line in quotes.lines]
+    return Quotes(runs, lines, any(quotes.doubtful for quotes in answers))
+
+
 def worth_quoting(places: list[Place], chance: dict[Span, float]) -> list[Place]:
     """The likeliest sentence, then those that offer most for their length."""
     best_line, best = max(((line, line[at]) for line, at in places), key=lambda pair: chance[pair[1]])
