@@ -18,7 +18,7 @@ COURTESIES = frozenset(
         " ",
         "hi hello hey hiya yo dear greetings morning afternoon evening sorry apologies apologise apologize excuse "
         "bother question wondering curious confused help helped helps helpful please pls plz kindly thank thanks thx "
-        "ty cheers appreciate appreciated regards ok okay um umm uh hmm oh lol btw anyway i im ive bullet",
+        "ty cheers appreciate appreciated regards ok okay um umm uh hmm oh lol btw anyway bullet",
     )
 )
 # They may name a subject, as "mean" and "points" do, unless they stand beside a courtesy.
@@ -32,9 +32,12 @@ FILLERS = REQUESTS.union(
         "couldnt keep short brief briefly simple plain terms words points sense makes",
     )
 )
+# A courtesy beside a filler, as in "I am lost". Alone, "i" may be a variable.
+ONESELF = frozenset({"i", "im", "ive"})
 ASKS = regex.compile(r"(?i)\b(?:what|which|when|where|who|why|how)s?\b")
 # A stop inside a number or an address ends no clause.
 CLAUSE = regex.compile(r"(?s).+?(?:[.,;:!?]+(?:\s+|$)|\s[-–—]\s|$)")
+ENDS_SENTENCE = regex.compile(r"[.!?]\s*$")
 LEAD_IN = regex.compile(
     r"""(?ix) ^(?:(?:but|so|and)\ )? (?: (?:can|could|would)\ (?:you|u|someone)\ (?:please\ |pls\ )?(?:tell|remind)\ me
       | i(?:\ was|\ am|['’]?m)\ (?:just\ )?(?:wondering|curious) | i(?:\ just)?\ (?:want|wanted|need)\ to\ (?:know|ask)
@@ -43,15 +46,26 @@ LEAD_IN = regex.compile(
 
 
 def without_chatter(text: str) -> str:
-    """A clause goes only if it has nothing else, and the last one that asks something always stays."""
+    """A clause goes only if it has nothing else, and the last one that asks something always stays.
+
+    So does one in the middle of a sentence or after a colon, which is more likely an item or a quotation.
+    """
     clauses = CLAUSE.findall(text)
     asking = max((place for place, clause in enumerate(clauses) if "?" in clause), default=None)
     if all(map(is_chatter, clauses)):
         return text
-    kept = (clause for place, clause in enumerate(clauses) if place == asking or not is_chatter(clause))
-    return "".join(LEAD_IN.sub("", clause) for clause in kept).strip()
+    kept, has_begun, has_colon = [], False, False
+    for place, clause in enumerate(clauses):
+        ends = place == len(clauses) - 1 or bool(ENDS_SENTENCE.search(clause))
+        if place == asking or has_colon or (has_begun and not ends) or not is_chatter(clause):
+            kept.append(LEAD_IN.sub("", clause))
+            has_begun, has_colon = True, has_colon or clause.rstrip().endswith(":")
+        if ends:
+            has_begun = has_colon = False
+    return "".join(kept).strip()
 
 
 def is_chatter(clause: str) -> bool:
     words = set(regex.findall(r"\w+", clause.lower()))
-    return bool(words & COURTESIES) and words - stop_words("en") - FILLERS <= COURTESIES and not ASKS.search(clause)
+    is_polite = bool(words & COURTESIES or (words & ONESELF and words & FILLERS))
+    return is_polite and words - stop_words("en") - FILLERS - ONESELF <= COURTESIES and not ASKS.search(clause)

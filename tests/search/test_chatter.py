@@ -30,7 +30,18 @@ def test_a_polite_or_shouted_question_is_searched_as_the_plain_one(school):
         "Question 3, part b",
         "Is 3.5 enough, or do I need 4?",
         "Thanks, I need help",
+        "What does this print: Hello, World!",
+        "Translate into German: Thank you.",
+        "How do you say, good morning, in French?",
+        "Is the lab in the morning, afternoon, or evening?",
+        "What is the pH of NaOH, OH, and HCl?",
+        "for i, j in pairs, what is j?",
     ],
 )
 def test_words_that_may_be_the_subject_stay(question):
     assert without_chatter(question) == question
+
+
+def test_courtesies_go_from_either_end_of_a_sentence():
+    typed = "Quick question: I'm stuck, what is a heap? Explain sifting, thanks. Sorry, I am lost!"
+    assert without_chatter(typed) == "what is a heap? Explain sifting,"
