@@ -4,6 +4,7 @@ from retrieval.index.api import search
 from retrieval.index.languages import language_of
 from tests.chat.asking import Asker
 from tests.documents import add_document
+from tests.insights.asking import classmate, gaps_of, rate
 from tutor.courses.access import every_learner
 from tutor.local import demo
 
@@ -62,3 +63,14 @@ def test_quotes_say_which_spelling_was_searched(school):
 )
 def test_a_few_english_words_are_not_taken_for_another_language(question, language):
     assert language_of(question) == language
+
+
+def test_a_name_that_was_taken_for_a_slip_does_not_reach_the_staff(school):
+    add_document(school, "potters.md", "# Potters\n\nKatharina Pleydell made ash glazes. Ash glazes run when fired.")
+    ask = Asker(school, classmate(school, "Katarina Novak"))
+
+    assert ask("Why do ash glazes run? Thanks, Katarina Novak")["citations"]
+    rate(ask, "down")
+
+    assert [gap["question"] for gap in gaps_of(school)] == ["Why do ash glazes run? Thanks, [name]"]
+    assert "spelling" not in ask.last["notice"]

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from accounts.models import Member
 from billing.quotas import QuotaExceeded
 from retrieval.audience import Audience
 from retrieval.index.api import Filters, Hit, Ranking
@@ -16,6 +17,7 @@ from tutor.courses.searching import search_in_turn
 from tutor.llm import prompts
 from tutor.llm.calls import Payer
 from tutor.llm.completions import complete
+from tutor.llm.masking import without_members
 from tutor.llm.messages import ModelFailure
 from tutor.llm.prompts import shortened, tagged
 
@@ -60,6 +62,12 @@ def as_history(turns: list[Turn]) -> list[dict[str, str]]:
 
 def needs_rewriting(text: str, turns: list[Turn]) -> bool:
     return bool(turns) and read_question(text, as_history(turns)).leans and not asks_for_whole(text)
+
+
+def as_typed_if_signed(text: str, turns: list[Turn], asker: Member) -> str | None:
+    """Search may take a name for a slip, and staff would then read it: names are hidden by their spelling."""
+    typed = read_question(text, as_history(turns)).standalone
+    return typed if without_members(typed, asker) != typed else None
 
 
 def rewritten(text: str, turns: list[Turn], payer: Payer) -> str | None:

@@ -180,6 +180,9 @@ class Pipeline:
             subject = rewritten if rewritten and NAME not in rewritten else subject
         found = finding.find(self.audience, subject, before, self.filters, self.question.top_k)
         self.message.standalone, self.message.index_version = found.ranking.query, found.ranking.index_version
+        if found.ranking.mended and (typed := finding.as_typed_if_signed(subject, before, self.question.asker)):
+            self.message.standalone = typed
+            return replace(found, ranking=replace(found.ranking, mended=()))
         return found
 
     def reserve_ahead(self) -> Call:
