@@ -1,9 +1,10 @@
 """Slips of the fingers, mended from the material's own words.
 
-A real word is never changed, or "alkene" would become "alkane". That takes a dictionary, so in other languages than
-English only swapped and doubled letters are mended, which seldom turn one word into another.
+A dictionary's word is never changed, or "alkene" would become "alkane". There is one for English alone, so in
+other languages only swapped and doubled letters are mended, which seldom turn one word into another.
 """
 
+from collections.abc import Set
 from dataclasses import replace
 
 import regex
@@ -18,6 +19,7 @@ from retrieval.index.scope import Scope
 # Not a part of an address, a path or a name in code.
 WORD = regex.compile(r"(?<![\w@./\\'’-])[\p{Latin}\p{Cyrillic}\p{Greek}]{4,20}(?![\w@/(]|[.'’-]\w)")
 MOST_WORDS = 3
+MOST_WORDS_FROM_A_LIST = 12
 SHORTEST_FOREIGN = 5
 SHORTEST_NAME = 7  # A shorter one is too often a slip away from a word, as Paris is from pairs.
 PASSAGES_READ = 10
@@ -29,9 +31,29 @@ def respelled(scope: Scope, question: Question, keywords: Keywords) -> Question:
         return question
     options = {word: slips_of(word, question.language) for word in doubtful(scope, question, keywords)[:MOST_WORDS]}
     present = in_material(scope, {slip for slips in options.values() for slip in slips}, question.language)
+    asked, mended = with_first_present(question.asked, options, present)
+    return replace(question, asked=asked, mended=mended)
+
+
+def respelled_from(vocabulary: Set[str], text: str) -> str:
+    """The same from a list of lower-case words, with no index."""
+    unknown = dict.fromkeys(
+        word for word in WORD.findall(text) if word.lower() not in vocabulary and word not in english()
+    )
+    # Listing a word's slips takes milliseconds, and a text can have hundreds of words.
+    near = [word for word in unknown if any(may_be_slip(word.lower(), other) for other in vocabulary)]
+    options = {word: slips_of(word.lower(), "en") for word in near[:MOST_WORDS_FROM_A_LIST]}
+    return with_first_present(text, options, vocabulary)[0]
+
+
+def may_be_slip(word: str, meant: str) -> bool:
+    return word[0] == meant[0] and abs(len(word) - len(meant)) <= 1 and len(set(word) ^ set(meant)) <= 2
+
+
+def with_first_present(text: str, options: dict[str, list[str]], present: Set[str]) -> tuple[str, tuple[str, ...]]:
+    """Also the words that were put in."""
     mended = {word: found[0] for word, slips in options.items() if (found := [*filter(present.__contains__, slips)])}
-    asked = WORD.sub(lambda word: mended.get(word[0], word[0]), question.asked)
-    return replace(question, asked=asked, mended=tuple(mended.values()))
+    return WORD.sub(lambda word: mended.get(word[0], word[0]), text), tuple(mended.values())
 
 
 def doubtful(scope: Scope, question: Question, keywords: Keywords) -> list[str]:

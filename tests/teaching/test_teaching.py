@@ -250,3 +250,17 @@ def test_sharing_every_document_at_once_leaves_keys_closed(school):
     page = school.client(school.instructor).post(f"/courses/{school.course.id}/documents/several", ticked, follow=True)
     assert "Answer keys were left as they are" in page.text
     assert dict(Document.objects.values_list("source", "staff_only")) == {"notes.md": False, "key.md": True}
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Desing a friing shcedule for a thick sculpture",
+        "my cousin Daniel visited from Toronto and we watched hockey all weekend. the pancakes were burnt, and the dog "
+        "ran off with a shoe. how should I fire a thick sculpture, with what ramp?",
+    ],
+)
+def test_what_search_sees_through_is_no_way_round_hints(school, homework, question):
+    plan = plan_of(every_learner(school.course))
+    hints = [hint_for(plan, question, []), hint_for(plan, "give me the full solution", [question])]
+    assert [hint and (hint.match.problem.number, hint.step) for hint in hints] == [("2", 1), ("2", 2)]

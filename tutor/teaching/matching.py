@@ -9,6 +9,9 @@ import regex
 
 from retrieval.audience import Audience
 from retrieval.index.api import embed
+from retrieval.index.chatter import without_chatter
+from retrieval.index.questions import asking_part, read_question
+from retrieval.index.spelling import respelled_from
 from tutor.teaching.plans import Plan
 from tutor.teaching.problems import LOGISTICS, NAMES, Assignment, GradedProblem, terms_in, unframed
 
@@ -33,9 +36,20 @@ class Match:
 
 
 def match(plan: Plan, assignments: Sequence[Assignment], text: str) -> Match | None:
+    """Search sees through slips, courtesies and remarks, so they must not hide a problem either."""
+    everything = [Match(assignment, problem) for assignment in assignments for problem in assignment.problems]
+    if found := match_as_worded(plan, everything, text):
+        return found
+    vocabulary = frozenset[str]().union(*(each.problem.vocabulary for each in everything))
+    plain = without_chatter(respelled_from(vocabulary, text))
+    part = asking_part(read_question(plain, []))
+    wordings = [plain, part.asked] if part else [plain]
+    return next(filter(None, (match_as_worded(plan, everything, each) for each in wordings if each != text)), None)
+
+
+def match_as_worded(plan: Plan, everything: list[Match], text: str) -> Match | None:
     """A question that shares almost no word with any problem is settled without a model."""
     asked = terms_in(text)
-    everything = [Match(assignment, problem) for assignment in assignments for problem in assignment.problems]
 
     def coverage(each: Match) -> float:
         return len(asked & each.problem.terms) / len(each.problem.terms)

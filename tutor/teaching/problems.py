@@ -60,6 +60,10 @@ class GradedProblem:
     def terms(self) -> frozenset[str]:
         return terms_in(self.text)
 
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset(regex.findall(r"\p{L}+", self.text.lower()))
+
     @property
     def is_recall(self) -> bool:
         return bool(RECALL.search(self.text))
