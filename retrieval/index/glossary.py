@@ -41,9 +41,13 @@ GLOSSARY = {
 SLANG = regex.compile("|".join(rf"\b({pattern})(?!\w)" for pattern in GLOSSARY.values()))
 
 
+def unshouted(text: str) -> str:
+    """Words in capitals are taken for abbreviations, unless the whole question is in them."""
+    return text.lower() if text.isupper() and len(regex.findall(r"\p{L}+", text)) > 3 else text
+
+
 def glossed(text: str) -> str:
-    # Words in capitals are taken for abbreviations, unless the whole question is shouted.
-    text = without_chatter(text.lower() if text.isupper() and len(regex.findall(r"\p{L}+", text)) > 3 else text)
+    text = without_chatter(unshouted(text))
     for short, full in SHORTHAND.items():
         text = short.sub(full, text)
     return SLANG.sub(lambda slang: f"{slang[0]} ({[*GLOSSARY][slang.lastindex - 1]})", text)

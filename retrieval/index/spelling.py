@@ -11,7 +11,7 @@ import regex
 
 from retrieval.index import passages, postings
 from retrieval.index.candidates import NAME, Keywords
-from retrieval.index.glossary import slang_in
+from retrieval.index.glossary import slang_in, unshouted
 from retrieval.index.languages import english
 from retrieval.index.questions import Question, question_terms
 from retrieval.index.scope import Scope
@@ -29,9 +29,11 @@ def respelled(scope: Scope, question: Question, keywords: Keywords) -> Question:
     """With each word that the material lacks replaced by a slip of it that the material has."""
     if keywords.known.all() or question.language not in scope.languages:
         return question
-    options = {word: slips_of(word, question.language) for word in doubtful(scope, question, keywords)[:MOST_WORDS]}
+    typed = unshouted(question.asked)
+    words = doubtful(scope, typed, question.language, keywords)
+    options = {word: slips_of(word, question.language) for word in words[:MOST_WORDS]}
     present = in_material(scope, {slip for slips in options.values() for slip in slips}, question.language)
-    asked, mended = with_first_present(question.asked, options, present)
+    asked, mended = with_first_present(typed, options, present)
     return replace(question, asked=asked, mended=mended)
 
 
@@ -56,14 +58,14 @@ def with_first_present(text: str, options: dict[str, list[str]], present: Set[st
     return WORD.sub(lambda word: mended.get(word[0], word[0]), text), tuple(mended.values())
 
 
-def doubtful(scope: Scope, question: Question, keywords: Keywords) -> list[str]:
+def doubtful(scope: Scope, typed: str, language: str, keywords: Keywords) -> list[str]:
     lacking = set(keywords.terms[~keywords.known].tolist())
-    short_names = {name for name in NAME.findall(question.asked) if len(name) < SHORTEST_NAME}
-    slang = slang_in(question.asked)
+    short_names = {name for name in NAME.findall(typed) if len(name) < SHORTEST_NAME}
+    slang = slang_in(typed)
     return [
         word
-        for word in dict.fromkeys(WORD.findall(question.asked))
-        if (word not in english() if question.language == "en" else len(word) >= SHORTEST_FOREIGN)
+        for word in dict.fromkeys(WORD.findall(typed))
+        if (word not in english() if language == "en" else len(word) >= SHORTEST_FOREIGN)
         if word[1:].islower() and word not in short_names and word not in slang
         if (terms := question_terms(word, scope.languages)) and lacking.issuperset(terms)
     ]

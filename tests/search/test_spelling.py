@@ -20,6 +20,7 @@ def test_a_slip_is_mended_to_a_word_that_the_learner_may_read(school):
         "what is quikcsort": "what is quicksort",
         "what is quiksort": "what is quicksort",
         "colision": "collision",
+        "WHAT IS A COLISION?": "what is a collision?",
         "what is probbing": "what is probing",
         "Whcih keys cause a collisoin?": "Which keys cause a collision?",
         "is merge sort stabel": "is merge sort stable",
