@@ -123,5 +123,5 @@ def service_url(name: str, schemes: Sequence[str] = ("https", "http"), default: 
         return f"{scheme.lower()}://{escaped}{rest.removeprefix(credentials)}"
 
     starts = " or ".join(f"{scheme}://" for scheme in schemes)
-    wanted = f"a URL that starts with {starts}. In a password, write / as %2F, ? as %3F, # as %23 and % as %25"
+    wanted = f"a URL that starts with {starts}. In a password, write / ? # [ ] % as %2F %3F %23 %5B %5D %25"
     return parsed(name, checked, default, wanted, quote=False)
