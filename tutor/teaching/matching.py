@@ -10,7 +10,8 @@ import regex
 from retrieval.audience import Audience
 from retrieval.index.api import embed
 from retrieval.index.chatter import without_chatter
-from retrieval.index.questions import asking_part, read_question
+from retrieval.index.parts import asking_part, parts_of
+from retrieval.index.questions import read_question
 from retrieval.index.spelling import respelled_from
 from tutor.teaching.plans import Plan
 from tutor.teaching.problems import LOGISTICS, NAMES, Assignment, GradedProblem, terms_in, unframed
@@ -36,14 +37,14 @@ class Match:
 
 
 def match(plan: Plan, assignments: Sequence[Assignment], text: str) -> Match | None:
-    """Search sees through slips, courtesies and remarks, so they must not hide a problem either."""
+    """Search sees through slips, courtesies, remarks and other questions, so they must not hide a problem either."""
     everything = [Match(assignment, problem) for assignment in assignments for problem in assignment.problems]
     if found := match_as_worded(plan, everything, text):
         return found
     vocabulary = frozenset[str]().union(*(each.problem.vocabulary for each in everything))
     plain = without_chatter(respelled_from(vocabulary, text))
-    part = asking_part(read_question(plain, []))
-    wordings = [plain, part.asked] if part else [plain]
+    question = read_question(plain, [])
+    wordings = dict.fromkeys([plain, *(part.asked for part in (asking_part(question), *parts_of(question)) if part)])
     return next(filter(None, (match_as_worded(plan, everything, each) for each in wordings if each != text)), None)
 
 
