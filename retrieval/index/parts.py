@@ -25,7 +25,9 @@ def sentences_in(text: str) -> list[str]:
 def asking_part(question: Question) -> Question | None:
     """Without the statements around it, as in "I was ill on Tuesday. What is a heap?", if it can do without them."""
     asking = " ".join(each for each in sentences_in(question.asked) if each.endswith(QUESTION_MARKS))
-    return replace(question, asked=asking) if asking and asking != question.asked and not lean_of(asking) else None
+    if not asking or asking == question.asked or lean_of(asking):
+        return None
+    return replace(question, asked=asking, mended=tuple(word for word in question.mended if word in asking))
 
 
 def parts_of(question: Question) -> list[Question]:

@@ -20,7 +20,7 @@ from retrieval.index.scope import Scope
 WORD = regex.compile(r"(?<![\w@./\\'’-])[\p{Latin}\p{Cyrillic}\p{Greek}]{4,20}(?![\w@/(]|[.'’-]\w)")
 MOST_WORDS = 3
 MOST_WORDS_FROM_A_LIST = 12
-SHORTEST_FOREIGN = 5
+SHORTEST_CHANGED = 5  # A shorter word has too many neighbours, as "trie" has "tried", so its letters are only swapped.
 SHORTEST_NAME = 7  # A shorter one is too often a slip away from a word, as Paris is from pairs.
 PASSAGES_READ = 10
 
@@ -65,7 +65,7 @@ def doubtful(scope: Scope, typed: str, language: str, keywords: Keywords) -> lis
     return [
         word
         for word in dict.fromkeys(WORD.findall(typed))
-        if (word not in english() if language == "en" else len(word) >= SHORTEST_FOREIGN)
+        if (word not in english() if language == "en" else len(word) >= SHORTEST_CHANGED)
         if word[1:].islower() and word not in short_names and word not in slang
         if (terms := question_terms(word, scope.languages)) and lacking.issuperset(terms)
     ]
@@ -75,6 +75,8 @@ def slips_of(word: str, language: str) -> list[str]:
     """The likeliest first. The first letter is seldom wrong, and is left alone."""
     if language == "en":
         edits = {word[0] + edit[1:] for edit in english().edit_distance_1(word) if edit[0] == word[0].lower()}
+        if len(word) < SHORTEST_CHANGED:
+            edits = {edit for edit in edits if sorted(edit) == sorted(word)}
         # A letter is left out, doubled or misplaced more often than a wrong one is typed.
         return sorted(edits, key=lambda edit: (not set(word) <= set(edit), -english()[edit], edit))
     places = range(1, len(word))

@@ -34,10 +34,18 @@ def test_a_slip_is_mended_to_a_word_that_the_learner_may_read(school):
 
 def test_real_words_names_and_code_stay_and_no_word_comes_from_a_staff_document(school):
     add_lectures(school)
-    add_document(school, "notes.md", "# Pairs\n\nPairs are tuples. An alkane is saturated. Call strcpy to test a pest.")
+    add_document(
+        school, "notes.md", "# Pairs\n\nPairs are tuples. An alkane is saturated. Call strcpy to test a pest. We tried."
+    )
     add_document(school, "key.md", "Celadon is a green glaze.", visibility="staff")
     off_topic = ["cleadon", "vacicnes", "what is collusion", "And Paris?"]
-    others = ["what is an alkene", "what does strncpy() do", "mail colision@north.example", "when is the pset due"]
+    others = [
+        "what is an alkene",
+        "what is a trie",
+        "what does strncpy() do",
+        "mail colision@north.example",
+        "when is the pset due",
+    ]
 
     rankings = {typed: search(every_learner(school.course), typed) for typed in [*off_topic, *others]}
 
