@@ -12,6 +12,7 @@ from retrieval.index.inference import loading
 from retrieval.index.languages import english, identifier, language_of
 from retrieval.index.models import Generation
 from retrieval.index.questions import function_words, glossed
+from retrieval.index.ranking import abridged
 from retrieval.index.results import SearchFailed
 from retrieval.index.scales import common_part, levels, scale_between_questions
 
@@ -40,7 +41,7 @@ def relevance(audience: Audience, query: str, texts: Sequence[str]) -> list[floa
         language_of(query) != "en" and reads_through_bridge(audience.collection_id)
     )
     try:
-        return loading.reranker(reranker_name(multilingual)).score(glossed(query), texts).tolist()
+        return loading.reranker(reranker_name(multilingual)).score(abridged(glossed(query)), texts).tolist()
     except loading.ModelUnavailable as error:
         raise SearchFailed(str(error)) from error
 

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import regex
 
 from retrieval.index.candidates import Candidates
 from retrieval.index.chunking import size_of
@@ -25,6 +26,8 @@ MOST_READ_FOR_THE_FLOOR = 4
 SURE = 0.8
 # From this size, about 20 words, a question costs the reranker most, and its order is no better than the first stage's.
 LONG_QUESTION = 120
+PIECE = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]{1,8}|\S")  # About a token.
+PIECES_AT_EACH_END = 32
 # Labelled questions seldom name an identifier, so this weight is set and not fitted.
 IDENTIFIER_WEIGHT = 2.0
 UNREAD = -1.5  # Stands for the logit of a passage that the reranker has not read.
@@ -51,6 +54,14 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 
 def is_settled(first: np.ndarray, question: str) -> bool:
     return bool(first.max() >= SURE) or size_of(question) >= LONG_QUESTION
+
+
+def abridged(question: str) -> str:
+    """Its start and its end. The reranker reads it again with every passage, and takes a long one for a match."""
+    pieces = list(PIECE.finditer(question))
+    if len(pieces) <= 2 * PIECES_AT_EACH_END:
+        return question
+    return f"{question[: pieces[PIECES_AT_EACH_END].start()]} {question[pieces[-PIECES_AT_EACH_END].start() :]}"
 
 
 def worth_reranking(ordered_chances: np.ndarray, query: str, texts: list[str]) -> int:

@@ -37,7 +37,7 @@ def test_a_long_question_is_read_only_if_the_floor_is_in_doubt(pottery, reranked
     found, stray = pottery.search(on_topic), pottery.search(off_topic)
 
     assert "fifty turns" in found.hits[0].text
-    assert (found.relevant, stray.relevant, reranked) == (True, False, [off_topic])
+    assert (found.relevant, stray.relevant, reranked) == (True, False, [off_topic, ELSEWHERE])
 
 
 def test_it_would_have_chosen_the_same_passage_and_only_raised_the_margin(pottery, monkeypatch):
