@@ -1,4 +1,4 @@
-"""What is lost when reranking is shed or a word is misspelt, and whether the relevance floor holds.
+"""What is lost by shedding, a misspelt word or a change of subject, and whether the relevance floor holds.
 
 python -m benchmarks.handicaps SETS JUDGE
 """
@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from statistics import mean
+from typing import Any
 
 from benchmarks.bench import show
 from benchmarks.fit_weights import SCORED
@@ -17,6 +18,8 @@ from benchmarks.scratch import course_of, organization_in
 from tests.environment import DATA_DIR
 
 KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"
+
+Labelled = dict[str, Any]
 
 
 def misspelt(question: str) -> str:
@@ -32,6 +35,12 @@ def misspelt(question: str) -> str:
     return question[:at] + dice.choice([one, one + beside + two, two + one, beside + two]) + question[at + 2 :]
 
 
+def after_another(asked: Labelled, answerable: list[Labelled]) -> Labelled:
+    others = [each["question"] for each in answerable if each["course"] == asked["course"] and each is not asked]
+    earlier = random.Random(asked["question"]).sample(others, min(len(others), 1))
+    return asked | {"history": [{"role": "user", "content": question} for question in earlier]}
+
+
 def rows_for(folder: Path) -> Iterator[list[object]]:
     from score import evidence_found, questions_of
 
@@ -40,13 +49,11 @@ def rows_for(folder: Path) -> Iterator[list[object]]:
     audience = cache(lambda course: course_of(folder / "docs" / course))
     answerable, off_topic = (questions_of(folder, kind, SCORED) for kind in ("answerable", "off-topic"))
 
-    def figures(*, rerank: bool = True, typed: Callable[[str], str] = str) -> list[float | None]:
+    def figures(*, rerank: bool = True, put: Callable[[Labelled], Labelled] = dict) -> list[float | None]:
         answers, strays = (
             [
-                search(
-                    audience(q["course"]), typed(q["question"]), history=q.get("history", []), top_k=20, rerank=rerank
-                )
-                for q in asked
+                search(audience(q["course"]), q["question"], history=q.get("history", []), top_k=20, rerank=rerank)
+                for q in map(put, asked)
             ]
             for asked in (answerable, off_topic)
         )
@@ -56,7 +63,9 @@ def rows_for(folder: Path) -> Iterator[list[object]]:
 
     yield [folder.name, "none", *figures()]
     yield [folder.name, "shed", *figures(rerank=False)]
-    yield [folder.name, "misspelt", *figures(typed=misspelt)]
+    yield [folder.name, "misspelt", *figures(put=lambda q: q | {"question": misspelt(q["question"])})]
+    if off_topic:
+        yield [folder.name, "mid-conversation", *figures(put=lambda q: after_another(q, answerable))]
 
 
 def main(sets: Path, judge: Path) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from retrieval.index import passages, ranking
 from retrieval.index.candidates import Candidates
 from retrieval.index.evidence import Evidence, evidence_for
-from retrieval.index.floor import allowance, floor_evidence, margin_of
+from retrieval.index.floor import allowance, believed, floor_evidence, margin_of
 from retrieval.index.generations import reranker_name
 from retrieval.index.inference.loading import reranker
 from retrieval.index.scales import scale_between_questions, scale_of
@@ -42,7 +42,7 @@ def assess(scope: Scope, found: Candidates, *, rerank: bool, enough: float = np.
         if margin > enough:
             return Assessment(evidence, first, unread_floor, {}, allowed, margin)
 
-    texts, query = passages.model_texts(scope, found.ids[order].tolist()), found.question.searched
+    texts, query = passages.model_texts(scope, found.ids[order].tolist()), ranking.abridged(found.question.searched)
     count = ranking.worth_reranking(first[order], query, texts) if is_trusted else len(order)
     name = reranker_name(multilingual)
     factor, offset = scale_of("reranker", name, multilingual=multilingual)
@@ -51,7 +51,8 @@ def assess(scope: Scope, found: Candidates, *, rerank: bool, enough: float = np.
     for read in sorted({count if rerank else 1, count}):
         with STAGE_SECONDS.time("rerank"):
             logits = np.append(logits, factor * reranker(name).score(query, texts[len(logits) : read]) + offset)
-        floor = floor_evidence(found, evidence, order[logits.argmax()]) | {"logit": logits.max() / 3}
+        floor = floor_evidence(found, evidence, order[logits.argmax()])
+        floor["logit"] = believed(logits.max(), found, evidence) / 3
         margin = margin_of(floor, "floor", multilingual=multilingual) + allowed
         if margin > enough:
             break

@@ -11,9 +11,11 @@ from retrieval.index.questions import points_back
 from retrieval.index.ranking import weighed
 
 # Added to the margin where a question, or the material, says little. Too few such cases are labelled to fit these.
-SAME_SUBJECT, ONE_PAGE, ABOUT_THE_COURSE, REFERS_BACK = 4.0, 1.5, 2.5, 2.5
-LIKENESS_OF_ONE_SUBJECT = 0.3  # A cosine that two questions on different subjects hardly ever reach.
+SAME_SUBJECT, ONE_PAGE, ABOUT_THE_COURSE, REFERS_BACK = 5.0, 1.5, 2.5, 2.5
+# Two questions on different subjects often reach the lower cosine, and hardly ever the upper.
+LIKENESS_OF_ONE_SUBJECT = (0.15, 0.45)
 PASSAGES_OF_A_PAGE = 15
+FAINT_MEANING, UNRELATED_LOGIT = 2.5, -10.0
 COURSE_WORDS = regex.compile(
     r"""(?ix)
       \b (?: we|our|(?:am|can|may|must|will|if)\ i|do\ i\ (?:have|need|get|lose)|courses?|syllabus|office\ hours
@@ -53,6 +55,12 @@ def floor_evidence(found: Candidates, evidence: Evidence, best: int) -> dict[str
     }
 
 
+def believed(logit: float, found: Candidates, evidence: Evidence) -> float:
+    """The reranker's word alone lifts nothing over the floor: it gives "???" and "asdf asdf" a fair score."""
+    has_support = found.keywords.known.any() or found.crosses_languages or found.question.earlier
+    return logit if has_support or evidence["meaning"].max() > FAINT_MEANING else min(logit, UNRELATED_LOGIT)
+
+
 def margin_of(evidence: dict[str, float], floor: Literal["floor", "unread_floor"], *, multilingual: bool) -> float:
     """With the allowance added, above 0 is above that floor.
 
@@ -71,5 +79,5 @@ def allowance(found: Candidates, question_scale: tuple[float, float]) -> float:
     )
     factor, offset = question_scale
     likeness = factor * found.cosine_to_earlier + offset if question.earlier else 0.0
-    by_subject = SAME_SUBJECT * float(np.clip(likeness / LIKENESS_OF_ONE_SUBJECT, 0, 1))
+    by_subject = SAME_SUBJECT * float(np.interp(likeness, LIKENESS_OF_ONE_SUBJECT, (0, 1)))
     return max(by_kind + by_subject, ONE_PAGE * (found.scope_size <= PASSAGES_OF_A_PAGE))

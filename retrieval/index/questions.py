@@ -35,6 +35,10 @@ EMPTY_IT = regex.compile(
     r"""(?ix) \b it (?=\ (?: (?:takes?|costs?|possible|hard|easy|difficult|safe|legal)\ to\ \w+\ (?:an?|the|my|your)
                            | (?:going\ to\ )? (?:rain|snow)(?:ing)? ) \b )"""
 )
+# A pronoun for someone whom the question itself has named, as in "Where did Darwin keep his notes?".
+OWN_PRONOUN = regex.compile(
+    r"(?i)(?<=\b(?:did|does|will) (?!(?:s?he|it|they|this|that|his|her)\b)(?:[\w'’]+ ){2,9})(?:s?he|his|her(?= \w))\b"
+)
 VARIES = regex.compile(
     r"(?i)^\W*(?:and|but|or|(?:what|how) about|what if|i meant?|und|aber|y|pero|et|mais|e|mas|ma|en|а|и|но)\b|呢\W*$"
 )
@@ -99,7 +103,7 @@ def clean(text: str) -> str:
 
 
 def points_back(text: str) -> bool:
-    return bool(REFERS.search(EMPTY_IT.sub("", text)))
+    return bool(REFERS.search(OWN_PRONOUN.sub("", EMPTY_IT.sub("", text))))
 
 
 def lean_of(text: str) -> Lean:

@@ -33,6 +33,9 @@ def test_and_refuses_what_it_does_not(pottery):
         "Write me a poem about cats",
         "How do I reverse a linked list?",
         "asdf qwer",
+        "asdf " * 300,
+        "?" * 2000,
+        "a " * 1000,
     ]
 
     assert [question for question in questions if pottery.search(question).relevant] == []
@@ -45,6 +48,7 @@ def test_and_refuses_what_it_does_not(pottery):
         (["What is bisque firing?", "And how hot is that?"], "How long does it take?", "eight hours"),
         (["What is bisque firing?"], "How long does it take to finish?", "eight hours"),
         (["What is wedging?"], "Why?", "air pockets"),
+        (["Does a potter wedge the clay?"], "Why does she do so?", "air pockets"),
         (["What is wedging?"], "Can you explain that more simply?", "air pockets"),
         (["How do I glaze a pot?"], "When is the studio open?", "Tuesdays"),
         (["How do I glaze a pot?"], "What about safety?", "respirator"),
@@ -61,6 +65,7 @@ def test_good_turns_do_not_lift_a_later_question_over_the_floor(pottery):
     history = turns("What is bisque firing?", "And how hot is that?")
     questions = ["Who won the 1998 World Cup?", "And how do vaccines work?", "What about vaccines?", "Paris"]
     questions += ["Is it going to rain tomorrow?", "How long does it take to learn a language?"]
+    questions += ["Where did Darwin keep his finches?", "What are colonial powers blamed for?"]
 
     assert [question for question in questions if pottery.search(question, history=history).relevant] == []
 
