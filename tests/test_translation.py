@@ -48,7 +48,7 @@ def test_no_marked_string_hides_inside_an_f_string():
 def test_strings_are_collected_and_their_translations_are_shown(tmp_path):
     for folder in FOLDERS:
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__"))
-    (tmp_path / "noise.txt").write_bytes(bytes(range(9)) * 50)
+    (tmp_path / "noise.txt").write_bytes(bytes([0, 1, 2, 200, 3]) * 90)
 
     def python(*arguments):
         environment = os.environ | {"PYTHONPATH": str(tmp_path), "TUTOR_LANGUAGE": "pt_BR"}
