@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import regex
 
+from retrieval.index.chatter import is_chatter
 from retrieval.index.questions import LONGEST_EARLIER, Question, lean_of
 from retrieval.index.results import Ranking
 from retrieval.index.sentences import sentences
@@ -13,7 +14,7 @@ MOST_PARTS = 3  # More is a pasted worksheet, and each part costs a search.
 QUESTION_MARKS = ("?", "？", "؟")
 # As in "When is the exam and what does a late day cost?", and not "When and where is the exam?".
 JOINT = regex.compile(
-    r"(?i)(?<=\b(?:wh\w+|how)\b(?: \S+){2,}) (?=and (?:(?:what|when|where|who|why|which)(?:['’]?s)?|how)(?: \S+){3})"
+    r"(?i) (?=and (?:(?:what|when|where|who|why|which)(?:['’]?s)?|how)(?: \S+){3})(?<=\b(?:wh\w+|how)(?: \S+){2,30} )"
 )
 
 
@@ -49,7 +50,7 @@ def parts_of(question: Question) -> list[Question]:
 
 
 def is_new(text: str) -> bool:
-    return lean_of(text) != "refers"
+    return lean_of(text) != "refers" and not is_chatter(text)
 
 
 def joined(rankings: list[Ranking], top_k: int) -> Ranking:

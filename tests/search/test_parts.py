@@ -43,6 +43,8 @@ def test_search_gives_both_questions_a_place_among_few_results(school):
         "When and where is the exam?",
         "What is a heap? How is it stored?",
         "Can you explain? What is a heap?",
+        "Hi, can you help me? What is a heap?",
+        "What is a heap? Could you help please?",
         "What is a heap? What is a trie? What is a stack? What is a queue?",
     ],
 )
