@@ -19,6 +19,10 @@ LIMITS = [
     ({"answer_key": True}, "kind"),
     ({"release_at": "next Monday"}, "release_at"),
     ({"unlock_at": "2999-01-01"}, "release_at"),
+    ({"unlock_at": 9_000_000_000}, "release_at"),
+    ({"publish_at": "9000000000000"}, "release_at"),
+    ({"audience": "TAs"}, "visibility"),
+    ({"rules": [{"week": 3}, {"hidden": True}]}, "visibility"),
     ({"groups": ["lab 1"]}, "groups"),
     ({"group_ids": ["7b0c2f0e-55a1-4a53-9d0b-0d6a8f1c2e34"]}, "groups"),
 ]
@@ -53,6 +57,7 @@ def test_a_limit_inside_metadata_is_refused_by_every_call_that_takes_metadata(sc
 def test_a_callers_own_keys_are_stored_and_can_be_filtered_by(school, api):
     own = {"kind": "lecture", "audience": ["staff", "students"], "published": 2019, "draft": False, "author": "staff"}
     own |= {"groups": ["alkanes"], "publish_at": "2019-05-01", "available_from": "the library", "release_at": None}
+    own |= {"unlock_at": 1_500_000_000, "parts": [{"draft": False}]}
     assert ingest(api, school, metadata=own).status_code == 202
 
     stored = api.get(address(school.course, "kiln")).json()

@@ -29,9 +29,11 @@ SWITCHES = {
     **dict.fromkeys((*SHUT_IF_FALSE, "visibility"), FALSE),
 }
 NOT_FOR_LEARNERS = re.compile(
-    "(staff|instructor|teacher|faculty|private|hidden|internal|restricted|confidential|draft|unpublished)s?(only)?"
+    "(staff|instructor|teacher|faculty|ta|(teaching)?assistant|admin"
+    "|private|hidden|internal|restricted|confidential|draft|unpublished)s?(only)?"
 )
 AN_ID = re.compile("[0-9a-f]{32}")
+EPOCH = re.compile(r"(?P<seconds>\d{10})(?:\d{3})?(?:\.\d+)?")  # Perhaps in milliseconds.
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,8 @@ def limits_in(
             waiting += [(f"{path[-50:]}.{name}", inner) for name, inner in value.items()]
         elif (field := field_limited(path.rpartition(".")[2], value, groups)) and field not in settled:
             yield Limit(path[-50:], field)
+        elif isinstance(value, list):
+            waiting += [(path, inner) for inner in value if isinstance(inner, dict | list)]
 
 
 def field_limited(name: str, value: object, groups: Collection[str]) -> str | None:
@@ -86,6 +90,8 @@ def field_limited(name: str, value: object, groups: Collection[str]) -> str | No
 
 
 def is_to_come(value: object) -> bool:
+    if epoch := EPOCH.fullmatch(str(value)):
+        return int(epoch["seconds"]) > timezone.now().timestamp()
     try:
         at = parse_datetime(str(value))
     except ValueError:
