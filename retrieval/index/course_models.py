@@ -8,10 +8,11 @@ from threadpoolctl import threadpool_limits
 from retrieval.audience import Audience
 from retrieval.index.bridging import reads_through_bridge
 from retrieval.index.generations import embedder_name, generation_in, recipe, reranker_name
+from retrieval.index.glossary import glossed
 from retrieval.index.inference import loading
 from retrieval.index.languages import english, identifier, language_of
 from retrieval.index.models import Generation
-from retrieval.index.questions import function_words, glossed
+from retrieval.index.questions import function_words
 from retrieval.index.ranking import abridged
 from retrieval.index.results import SearchFailed
 from retrieval.index.scales import common_part, levels, scale_between_questions

@@ -6,7 +6,7 @@ from dataclasses import replace
 import regex
 
 from retrieval.index.chatter import is_chatter
-from retrieval.index.questions import LONGEST_EARLIER, Question, lean_of
+from retrieval.index.questions import LONGEST_EARLIER, Question, asked_after, lean_of
 from retrieval.index.results import Ranking
 from retrieval.index.sentences import sentences
 
@@ -44,9 +44,8 @@ def parts_of(question: Question) -> list[Question]:
     if not 1 < len(texts) <= MOST_PARTS or not is_new(texts[0]):
         return [question]
     texts[-1] = f"{texts[-1]} {waiting}".strip()
-    first = Question(texts[0], question.earlier, lean_of(texts[0]) if question.earlier else "")
-    later = (Question(text, texts[0][-LONGEST_EARLIER:], lean_of(text)) for text in texts[1:])
-    return [first, *later]
+    first, *later = texts
+    return [asked_after(question.earlier, first), *(asked_after(first[-LONGEST_EARLIER:], text) for text in later)]
 
 
 def is_new(text: str) -> bool:

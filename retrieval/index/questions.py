@@ -94,7 +94,10 @@ def read_question(text: str, history: Sequence[Mapping[str, str]]) -> Question:
     asked = [clean(turn["content"][:LONGEST_EARLIER]) for turn in history if turn["role"] == "user"]
     subject = next((turn for turn in reversed(asked) if not lean_of(turn)), "")
     earlier = " ".join(dict.fromkeys(filter(None, [subject, *asked[-1:]])))
-    text = clean(text[:LONGEST])
+    return asked_after(earlier, clean(text[:LONGEST]))
+
+
+def asked_after(earlier: str, text: str) -> Question:
     return Question(text, earlier, lean_of(text) if earlier else "")
 
 

@@ -87,7 +87,7 @@ class Answer:
         if hints.is_attempt(self.message.question):
             notice = self.phrase("quotes_cannot_check")
         mended = ", ".join(found.ranking.mended)
-        spelling = mended and phrases.say("respelled", self.language, words=mended)
+        spelling = mended and self.phrase("respelled", words=mended)
         self.take(quote_layout.written(quotes), Outcome.QUOTED, cause, notice, spelling)
         self.traced(found.ranking.hits, [span.hit for run in quotes.runs for span in run])
 
